@@ -1,0 +1,1 @@
+"""Checks, columns, encoding, counting and formulas: what every other layer stands on."""

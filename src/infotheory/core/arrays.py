@@ -1,0 +1,32 @@
+"""The array type of the project, and the guard on how large one may get."""
+
+import os
+from typing import Any, TypeAlias
+
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+
+
+def read_only(array: Array) -> Array:
+    """A view that cannot be written to. Numba compiles once per flag, so kernels get these."""
+    view = array.view()
+    view.setflags(write=False)
+    return view
+
+
+def writable(array: Array) -> Array:
+    """A C-ordered, writable array, copied if need be: the other way to compile only once."""
+    return array if array.flags.carray else array.copy()
+
+
+def check_fits(n_bytes: int, what: str, remedy: str) -> None:
+    """Refuse a result that would take more than half of the machine's memory."""
+    known = hasattr(os, "sysconf")
+    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if known else 2**35
+    if n_bytes > memory // 2:
+        size = f"{n_bytes / 1e9:,.1f} GB" if n_bytes < 10**15 else "over a million GB"
+        raise ValueError(
+            f"{what} would take {size}, and the limit is half of this machine's memory "
+            f"({memory / 2e9:,.1f} GB); {remedy}"
+        )

@@ -1,0 +1,108 @@
+"""Samples become integer codes."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from infotheory.core.arrays import Array
+from infotheory.core.columns import Column
+
+#: Rows from which a sample is worth taking to guess the range of an integer column.
+GUESS_FROM = 2**17
+
+
+class Coded(NamedTuple):
+    """Integers in ``low <= values < low + size``. A row's code is its value less `low`.
+
+    With `labels`, a value is a position in them and -1 is missing. Without, it is the label
+    itself. Not every code need occur.
+    """
+
+    values: Array
+    low: int
+    size: int
+    labels: Array | None = None
+
+    def codes(self) -> Array:
+        """Each row's code as int64. This may be the user's own array: do not write to it."""
+        values = self.values.astype(np.int64, copy=False)
+        return values - self.low if self.low else values
+
+    def labels_of(self, codes: Array) -> list[Any]:
+        """The Python objects that `codes` stand for, with None for missing."""
+        if self.labels is None:
+            return list((codes + self.low).tolist())
+        present = codes + self.low >= 0
+        found = iter(python_labels(self.labels[codes[present] + self.low]))
+        return [next(found) if there else None for there in present.tolist()]
+
+
+def python_labels(labels: Array) -> list[Any]:
+    """Labels as Python objects that are equal whatever dtype they came from."""
+    if labels.dtype.kind in "mM" and np.datetime_data(labels.dtype)[0] in ("ns", "ps", "fs", "as"):
+        rounded = labels.astype(f"{labels.dtype.kind}8[us]")
+        return [r.item() if r == exact else exact for r, exact in zip(rounded, labels, strict=True)]
+    return list(labels.tolist())
+
+
+def encode(column: Column, guess: bool = False) -> Coded:
+    """Codes for a column. Integers in a narrow range are their own codes, and are not copied.
+
+    With `guess`, that range comes from a sample, which saves a pass. Only `count` may be given
+    such codes: it raises `OutOfRange` if the guess was wrong.
+    """
+    values, labels, mask, _ = column
+    if labels is not None:
+        return Coded(values, -1, len(labels) + 1, labels)
+    if mask is not None:
+        inside = encode(Column(values))
+        if inside.labels is None:
+            inside = Coded(inside.codes(), 0, 0, np.arange(inside.size) + inside.low)
+        assert inside.labels is not None
+        return encode(Column(np.where(mask, np.int32(-1), inside.values), inside.labels))
+    if values.dtype.kind == "b":
+        return Coded(values.view(np.uint8), 0, 2, np.array([False, True]))
+    if values.dtype.kind in "iu":
+        guess = guess and len(values) >= GUESS_FROM
+        seen = np.append(values[:: len(values) // 1021], values[-1]) if guess else values
+        low, high = int(seen.min()), int(seen.max())
+        if high - low < max(len(values), 256) and -(2**62) < low <= high < 2**62:
+            if guess:  # leave room for the rare levels that a sample misses
+                margin = (high - low) // 2 + 2
+                low, high = max(low - margin, min(low, 0)), high + margin
+            signed = values.view(np.int64) if values.dtype == np.uint64 else values
+            return Coded(signed, low, high - low + 1)
+    codes, labels = factorize(values)
+    return Coded(codes, -1, len(labels) + 1, labels)
+
+
+def factorize(values: Array) -> tuple[Array, Array]:
+    """The distinct numbers or dates, in no set order, and each row's position in them or -1."""
+    hashable = values.dtype.kind != "f" or values.dtype.itemsize in (4, 8)
+    if hashable and len(values) > (2000 if "pandas" in sys.modules else 2_000_000):
+        import pandas as pd
+
+        if values.dtype.kind not in "mM":
+            return pd.factorize(values, size_hint=1024)  # type: ignore[no-any-return]
+    labels, codes = np.unique(values, return_inverse=True)
+    if labels.dtype.kind in "fmM" and np.isnan(labels[-1]):
+        codes[codes == len(labels) - 1] = -1
+        labels = labels[:-1]
+    return codes, labels
+
+
+def label_order(labels: Sequence[Any]) -> list[int]:
+    """Positions that sort `labels`: missing last, and by type where they cannot be compared."""
+    present = [i for i, label in enumerate(labels) if label is not None]
+    absent = [i for i, label in enumerate(labels) if label is None]
+    try:
+        return sorted(present, key=labels.__getitem__) + absent
+    except TypeError:
+        return sorted(present, key=lambda i: (type(labels[i]).__name__, repr(labels[i]))) + absent
+
+
+def match_labels(labels: Sequence[Any], index: dict[Any, int]) -> Array:
+    """Each label's position in `index`, which gains the labels that it lacks."""
+    return np.array([index.setdefault(label, len(index)) for label in labels], np.int64)

@@ -1,0 +1,86 @@
+"""Loops that run as plain Python until compiling them with Numba repays its cost.
+
+Loading Numba takes about half a second, which a small job never earns back. Rules for kernels:
+
+- A kernel gives the same bits either way. Widen small integers with ``np.int64(...)`` before
+  arithmetic, since they wrap in plain Python.
+- It calls only kernels of its own file, since Numba's cache watches only that file.
+- Each dtype, layout and read-only flag compiles anew, so callers normalise them.
+"""
+
+import functools
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+#: Steps, of about a microsecond each, that a kernel runs in Python before it is compiled.
+BUDGET: float = 100_000
+#: Steps charged for each call, so that a loop of small calls is compiled early.
+CALL_COST = 500
+
+
+class Kernel(Generic[P, R]):
+    """A function with a Python and a compiled form. Build one with `kernel` or `inner`."""
+
+    def __init__(
+        self,
+        function: Callable[P, R],
+        work: Callable[..., float] | None,
+        plain: Callable[..., R] | None = None,
+    ) -> None:
+        functools.update_wrapper(self, function)
+        self.function = function
+        self.plain = plain or function
+        self._work = work
+        self._spent = 0.0
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        if self._work is None:
+            return self.function(*args, **kwargs)
+        if self._spent < BUDGET:
+            self._spent += CALL_COST + self._work(*args, **kwargs)
+            if self._spent < BUDGET:
+                with np.errstate(all="ignore"):  # compiled arithmetic is silent too
+                    return self.plain(*args, **kwargs)
+        return self.compiled(*args, **kwargs)
+
+    def expect(self, steps: float) -> None:
+        """Announce a job that will come as many calls, so that it is compiled from the first."""
+        if self._spent + steps >= BUDGET:
+            self._spent += steps
+
+    @functools.cached_property
+    def compiled(self) -> Callable[P, R]:
+        import numba
+
+        compiled = numba.njit(self.function, nogil=True, error_model="numpy")
+        try:  # noqa: SIM105
+            compiled.enable_caching()
+        except RuntimeError:  # no folder is writable: compile in each process
+            pass
+        return compiled  # type: ignore[no-any-return]
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Numba reads this when another kernel calls this one."""
+        return self.compiled._numba_type_  # type: ignore[attr-defined]
+
+
+def kernel(
+    work: Callable[..., float], plain: Callable[..., Any] | None = None
+) -> Callable[[Callable[P, R]], Kernel[P, R]]:
+    """Mark a kernel that Python calls.
+
+    `work` takes the kernel's arguments and estimates its steps in Python. `plain` is a NumPy
+    stand-in to run before compiling, for a loop that NumPy has ready-made.
+    """
+    return lambda function: Kernel(function, work, plain)
+
+
+def inner(function: Callable[P, R]) -> Kernel[P, R]:
+    """Mark a kernel that is compiled only as part of the kernels that call it."""
+    return Kernel(function, None)

@@ -1,0 +1,36 @@
+"""Users' labels as text that stays text, and small tables of them."""
+
+import html
+from collections.abc import Sequence
+from typing import Any
+
+
+def printable(label: Any) -> str:
+    """`label` on one line, with control characters spelled out so that no terminal obeys them."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(label))
+
+
+def text_table(header: Sequence[Any], rows: Sequence[Sequence[Any]], labels: int = 1) -> str:
+    """Aligned columns: the first `labels` to the left, the figures after them to the right."""
+    lines = [[printable(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    return "\n".join(
+        "  ".join(
+            cell.ljust(width) if i < labels else cell.rjust(width)
+            for i, (cell, width) in enumerate(zip(line, widths, strict=True))
+        ).rstrip()
+        for line in lines
+    )
+
+
+def html_table(caption: str, header: Sequence[Any], rows: Sequence[Sequence[Any]]) -> str:
+    def line(tag: str, cells: Sequence[Any]) -> str:
+        inside = "".join(f"<{tag}>{html.escape(printable(cell))}</{tag}>" for cell in cells)
+        return f"<tr>{inside}</tr>"
+
+    # The classes keep notebooks from typesetting a label such as "$5 to $10" as mathematics.
+    return (
+        '<table class="tex2jax_ignore mathjax_ignore">'
+        f"<caption>{html.escape(caption)}</caption><thead>{line('th', header)}</thead>"
+        f"<tbody>{''.join(line('td', row) for row in rows)}</tbody></table>"
+    )

@@ -1,0 +1,71 @@
+"""The one thread map. It keeps no pool between calls, so a forked child inherits none."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from infotheory.core.checks import check_jobs
+from infotheory.core.progress import Progress
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_local = threading.local()
+
+
+def thread_count(n_jobs: int | None) -> int:
+    """Threads to use. None is every allowed core, within the limits that joblib and Dask set."""
+    check_jobs(n_jobs)
+    if getattr(_local, "nested", False):
+        return 1
+    if n_jobs is not None and n_jobs > 0:
+        return n_jobs
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    limits = [os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS")]
+    allowed = min([cores or 1, *(int(limit) for limit in limits if limit.isdecimal())])
+    return max(1, allowed + 1 + (n_jobs or -1))
+
+
+def thread_map(
+    function: Callable[[T], R],
+    items: Sequence[T],
+    n_jobs: int | None = None,
+    label: str | None = None,
+) -> list[R]:
+    """`function` of each item, in order, with a progress line if there is a `label`.
+
+    The calling thread works too. An error or Ctrl-C stops the others after their current item,
+    so keep items short.
+    """
+    results: dict[int, R] = {}
+    errors: list[BaseException] = []
+    queue: Iterator[int] = iter(range(len(items)))
+
+    def work(progress: Progress | None) -> None:
+        nested, _local.nested = getattr(_local, "nested", False), True
+        try:
+            for index in queue:
+                if errors:
+                    return
+                results[index] = function(items[index])
+                if progress:
+                    progress.show(len(results))
+        except BaseException as error:
+            errors.append(error)
+        finally:
+            _local.nested = nested
+
+    if len(items) == 1:
+        return [function(items[0])]
+    extra = min(thread_count(n_jobs), len(items)) - 1
+    threads = [threading.Thread(target=work, args=(None,)) for _ in range(extra)]
+    for thread in threads:
+        thread.start()
+    with Progress(label, len(items)) as progress:
+        work(progress)
+    for thread in threads:
+        thread.join()
+    if errors:
+        raise errors[0]
+    return [results[index] for index in range(len(items))]

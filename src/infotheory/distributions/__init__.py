@@ -1,0 +1,1 @@
+"""Distributions of one or many named variables."""

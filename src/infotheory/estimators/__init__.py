@@ -1,0 +1,1 @@
+"""Counts or points to an estimate, in nats."""

@@ -1,0 +1,1 @@
+"""The public measures, on samples or distribution objects."""

@@ -1,0 +1,25 @@
+import math
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from infotheory.core import kernels
+
+os.environ.setdefault("MPLBACKEND", "Agg")
+
+settings.register_profile(
+    "default",
+    derandomize=True,
+    deadline=None,
+    max_examples=60,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+settings.load_profile("default")
+
+
+@pytest.fixture(params=["python", "compiled"])
+def both_ways(request, monkeypatch):
+    """Run the test with every kernel as plain Python, and again with every kernel compiled."""
+    monkeypatch.setattr(kernels, "BUDGET", math.inf if request.param == "python" else 0)
