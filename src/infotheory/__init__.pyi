@@ -1,22 +1,77 @@
+from . import plot as plot, testing as testing
 from .distributions.joint import JointDistribution as JointDistribution
 from .distributions.marginal import Distribution as Distribution
-from .measures.divergences import cross_entropy as cross_entropy
-from .measures.divergences import js_divergence as js_divergence
-from .measures.divergences import kl_divergence as kl_divergence
-from .measures.entropies import conditional_entropy as conditional_entropy
-from .measures.entropies import entropy as entropy
-from .measures.entropies import gini_impurity as gini_impurity
-from .measures.entropies import joint_entropy as joint_entropy
-from .measures.gain import GainIdentity as GainIdentity
-from .measures.gain import gain_ratio as gain_ratio
-from .measures.gain import gini_gain as gini_gain
-from .measures.gain import information_gain as information_gain
-from .measures.gain import verify_gain as verify_gain
-from .measures.information import mutual_information as mutual_information
-from .measures.information import pointwise_mutual_information as pointwise_mutual_information
-from .measures.information import specific_information as specific_information
-from .measures.normalized import normalized_mutual_information as normalized_mutual_information
-from .measures.normalized import uncertainty_coefficient as uncertainty_coefficient
-from .measures.normalized import variation_of_information as variation_of_information
+from .inference.independence import (
+    IndependenceTest as IndependenceTest,
+    independence_test as independence_test,
+)
+from .inference.intervals import (
+    Interval as Interval,
+    entropy_interval as entropy_interval,
+    mutual_information_interval as mutual_information_interval,
+)
+from .inference.surrogates import (
+    lagged_mutual_information_test as lagged_mutual_information_test,
+    transfer_entropy_test as transfer_entropy_test,
+)
+from .measures.channels import (
+    Capacity as Capacity,
+    channel_capacity as channel_capacity,
+    channel_joint as channel_joint,
+    rate_distortion as rate_distortion,
+)
+from .measures.divergences import (
+    cross_entropy as cross_entropy,
+    js_divergence as js_divergence,
+    kl_divergence as kl_divergence,
+)
+from .measures.entropies import (
+    conditional_entropy as conditional_entropy,
+    entropy as entropy,
+    gini_impurity as gini_impurity,
+    joint_entropy as joint_entropy,
+)
+from .measures.gain import (
+    GainIdentity as GainIdentity,
+    gain_ratio as gain_ratio,
+    gini_gain as gini_gain,
+    information_gain as information_gain,
+    verify_gain as verify_gain,
+)
+from .measures.generalized import (
+    hellinger_distance as hellinger_distance,
+    renyi_divergence as renyi_divergence,
+    renyi_entropy as renyi_entropy,
+    total_variation as total_variation,
+    tsallis_entropy as tsallis_entropy,
+)
+from .measures.information import (
+    mutual_information as mutual_information,
+    pointwise_mutual_information as pointwise_mutual_information,
+    specific_information as specific_information,
+)
+from .measures.multivariate import (
+    coinformation as coinformation,
+    dual_total_correlation as dual_total_correlation,
+    o_information as o_information,
+    total_correlation as total_correlation,
+)
+from .measures.normalized import (
+    adjusted_mutual_information as adjusted_mutual_information,
+    normalized_mutual_information as normalized_mutual_information,
+    uncertainty_coefficient as uncertainty_coefficient,
+    variation_of_information as variation_of_information,
+)
+from .measures.partial import (
+    PartialInformation as PartialInformation,
+    partial_information as partial_information,
+)
+from .measures.series import (
+    active_information as active_information,
+    entropy_rate as entropy_rate,
+    lagged_mutual_information as lagged_mutual_information,
+    transfer_entropy as transfer_entropy,
+)
+from .sources.files import File as File
 
 __version__: str
