@@ -1,0 +1,1 @@
+"""Files and Dask frames, as chunks of columns."""
