@@ -72,6 +72,8 @@ from .measures.series import (
     lagged_mutual_information as lagged_mutual_information,
     transfer_entropy as transfer_entropy,
 )
+from .sklearn.tree import TreeClassifier as TreeClassifier
 from .sources.files import File as File
+from .trees.splits import Split as Split, best_split as best_split
 
 __version__: str

@@ -44,6 +44,10 @@ def is_a(value: Any, module: str, *classes: str) -> bool:
     return library is not None and any(isinstance(value, getattr(library, c, ())) for c in classes)
 
 
+def is_sparse(value: Any) -> bool:
+    return is_a(value, "scipy.sparse", "sparray", "spmatrix")
+
+
 def read_column(name: str, values: Any) -> Column:
     """Read a list, or a NumPy, pandas, Polars or Arrow column. Numbers are not copied."""
     if isinstance(values, Column):
@@ -114,6 +118,15 @@ def _labelled(codes: Array, labels: Collection[Any], categorical: bool = False) 
         for x in objects[present]
     ]
     return Column(codes, np.fromiter(plain, object, len(plain)), categorical=categorical)
+
+
+def label_array(labels: Collection[Any]) -> Array:
+    """Labels as an array: of numbers if that changes none of them, and else of objects."""
+    if set(map(type, labels)) in ({int}, {float}, {bool}):
+        native = np.array(labels)
+        if native.tolist() == list(labels):
+            return native
+    return np.fromiter(labels, object, len(labels))
 
 
 def is_missing(label: Any) -> bool:

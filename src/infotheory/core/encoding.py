@@ -106,3 +106,15 @@ def label_order(labels: Sequence[Any]) -> list[int]:
 def match_labels(labels: Sequence[Any], index: dict[Any, int]) -> Array:
     """Each label's position in `index`, which gains the labels that it lacks."""
     return np.array([index.setdefault(label, len(index)) for label in labels], np.int64)
+
+
+def sorted_codes(column: Column) -> tuple[Array, list[Any]]:
+    """Each row's position in the sorted labels that occur, and those labels, None last."""
+    coded = encode(column)
+    codes = coded.codes()
+    used = np.flatnonzero(np.bincount(codes))
+    labels = coded.labels_of(used)
+    order = label_order(labels)
+    positions = np.zeros(coded.size, np.int64)
+    positions[used[order]] = np.arange(len(used))
+    return positions[codes], [labels[i] for i in order]

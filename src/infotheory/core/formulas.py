@@ -122,6 +122,12 @@ def gini_gain(cells: Cells) -> float:
     return math.fsum([*(branches / n * gaps**2), *absent[lacking]])
 
 
+def count_log_count(largest: int) -> Array:
+    """c ln c for c = 0 to `largest`, for kernels that score many tables."""
+    counts = np.arange(largest + 1.0)
+    return np.asarray(counts * np.log(np.maximum(counts, 1)))
+
+
 def _scale(total: float) -> int:
     """The power of two that keeps products of two floats clear of overflow and underflow."""
     return 500 - math.frexp(total)[1]

@@ -48,7 +48,7 @@ def check_masses(name: str, array: Array, noun: str) -> None:
             f"each {noun} must be finite and at least 0"
         )
     if high == 0:
-        raise ValueError(f"the total mass of {name} is 0; at least one {noun} must be above 0")
+        raise ValueError(f"the total mass of {name} is 0; at least one {noun} must be above zero")
 
 
 def as_counts(name: str, values: Any, noun: str = "count") -> Array:

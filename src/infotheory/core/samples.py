@@ -175,6 +175,18 @@ def check_discrete(
             raise continuous_error(name, counts[1:])
 
 
+def check_classes(name: str, column: Column) -> None:
+    """Refuse a target whose floats are no classes."""
+    if column.labels is None and column.values.dtype.kind != "f":
+        return
+    coded = encode(column)
+    levels = float_levels(column, coded)
+    if levels is not None and np.isinf(levels).any():
+        raise ValueError(f"{name} has an infinite value, which is no class; leave those rows out")
+    if levels is not None and looks_continuous(levels, sum_by(coded.codes(), coded.size, None)[1:]):
+        raise ValueError(f"{name} looks continuous and classes are needed; bin it with discretize")
+
+
 def continuous_error(name: str, counts: Array) -> ValueError:
     return ValueError(
         f"{name} looks continuous ({np.count_nonzero(counts):,} distinct floats in "

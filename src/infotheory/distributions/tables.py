@@ -8,7 +8,7 @@ import numpy as np
 from infotheory.core.arrays import Array
 from infotheory.core.cells import Cells
 from infotheory.core.checks import check_unique
-from infotheory.core.columns import is_a, is_missing
+from infotheory.core.columns import is_a, is_missing, is_sparse
 from infotheory.core.encoding import Coded, match_labels
 from infotheory.core.samples import Labelled
 
@@ -42,13 +42,13 @@ def read_grid(name: str, table: Any, check: Check) -> tuple[Labelled, Sequence[H
         keys = table.index.tolist()
         _labels(name, keys)
         return _from_tuples(name, keys, check(name, table)), table.index.names
-    if isinstance(table, Mapping):
-        found = _from_tuples(name, list(table), check(name, list(table.values())))
-    elif is_a(table, "scipy.sparse", "sparray", "spmatrix"):
+    if is_sparse(table):
         entries = table.tocoo()
         columns = [Coded(c, 0, int(n)) for c, n in zip(entries.coords, table.shape, strict=True)]
         cells = Cells.from_codes(columns, check(name, entries.data))
         found = Labelled(cells, [range(n) for n in cells.shape])
+    elif isinstance(table, Mapping):
+        found = _from_tuples(name, list(table), check(name, list(table.values())))
     else:
         masses = check(name, table)
         found = Labelled(Cells.from_array(masses), [range(n) for n in masses.shape])

@@ -137,8 +137,8 @@ def _points(
     """The named columns on the rows in use, less those that are constant."""
     axes, codes = [], []
     for name in names:
-        if name in labels and np.ptp(values := labels[name].values[used].astype(np.int64)):
-            codes.append(labels[name]._replace(values=values))
+        if name in labels and np.ptp(classes := labels[name].codes()[used]):
+            codes.append(Coded(classes, 0, labels[name].size))
         if name not in numbers:
             continue
         values = numbers[name].values if used.all() else numbers[name].values[used]

@@ -1,0 +1,5 @@
+"""Estimators for scikit-learn. Needs the `sklearn` extra."""
+
+from infotheory.core.checks import require
+
+require("sklearn", "scikit-learn", "infotheory's estimators")

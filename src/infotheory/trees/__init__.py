@@ -1,0 +1,1 @@
+"""Decision trees: the split scan, growing and pruning."""
