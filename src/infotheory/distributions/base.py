@@ -15,6 +15,7 @@ from infotheory.core.encoding import Coded
 from infotheory.core.masses import total_of
 from infotheory.core.samples import Labelled
 from infotheory.core.text import html_table, text_table
+from infotheory.estimators.entropies import CORRECTED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -200,5 +201,6 @@ class Discrete:
         return html_table(*self._display())
 
 
-def counts_needed_by(estimator: str) -> str | None:
-    return None if estimator == "plugin" else f"estimator={estimator!r}"
+def counts_needed_by(estimator: Any) -> str | None:
+    """How a refusal of probabilities names the estimator, if it is one that needs counts."""
+    return f'estimator="{estimator}"' if estimator in (*CORRECTED, "chance") else None

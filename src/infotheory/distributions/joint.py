@@ -219,17 +219,29 @@ class JointDistribution(Discrete):
         cells = self._grouped([[a] for a in range(len(self.names))], "counts=True" * counts)
         return (cells if counts else cells._replace(counts=cells.probabilities())).to_array()
 
-    def entropy(self, *names: Any, base: float = 2, estimator: str = "plugin") -> float:
+    def entropy(
+        self,
+        *names: Any,
+        base: float = 2,
+        estimator: str = "plugin",
+        alphabet_size: int | None = None,
+    ) -> float:
         """The joint entropy of the named variables, or of all."""
         cells = self._grouped([[a] for a in self._all_or(names)], counts_needed_by(estimator))
-        return estimate_entropy(cells, estimator) / unit(base)
+        return estimate_entropy(cells, estimator, alphabet_size) / unit(base)
 
     def conditional_entropy(
-        self, y: Any = None, *, given: Any, base: float = 2, estimator: str = "plugin"
+        self,
+        y: Any = None,
+        *,
+        given: Any,
+        base: float = 2,
+        estimator: str = "plugin",
+        alphabet_size: Sequence[int] | None = None,
     ) -> float:
         """H(y | given). `y` is all the other variables by default."""
         cells = self._grouped(self._given(y, given), counts_needed_by(estimator))
-        return estimate_conditional_entropy(cells, estimator) / unit(base)
+        return estimate_conditional_entropy(cells, estimator, alphabet_size) / unit(base)
 
     def mutual_information(
         self,
@@ -239,10 +251,11 @@ class JointDistribution(Discrete):
         given: Any = None,
         base: float = 2,
         estimator: str = "plugin",
+        alphabet_size: Sequence[int] | None = None,
     ) -> float:
         """I(x; y | given). The names are optional where only two variables remain."""
         cells = self._grouped(self._pair(x, y, given), counts_needed_by(estimator))
-        return estimate_information(cells, estimator) / unit(base)
+        return estimate_information(cells, estimator, alphabet_size) / unit(base)
 
 
 def _joint(

@@ -96,10 +96,12 @@ class Distribution(Discrete):
     def __len__(self) -> int:
         return len(self._labels[0])
 
-    def entropy(self, *, base: float = 2, estimator: str = "plugin") -> float:
+    def entropy(
+        self, *, base: float = 2, estimator: str = "plugin", alphabet_size: int | None = None
+    ) -> float:
         """H = −Σ p log p. The options are those of `infotheory.entropy`."""
         cells = self._grouped([[0]], counts_needed_by(estimator))
-        return estimate_entropy(cells, estimator) / unit(base)
+        return estimate_entropy(cells, estimator, alphabet_size) / unit(base)
 
     def sample(self, n: int, *, rng: Any = 0) -> Array:
         """Draw `n` outcomes. `rng` is a seed or a generator; None gives new draws on each call."""

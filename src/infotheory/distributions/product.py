@@ -70,7 +70,15 @@ class Product(JointDistribution):
     def product_of_marginals(self) -> "JointDistribution":
         return self
 
-    def entropy(self, *names: Any, base: float = 2, estimator: str = "plugin") -> float:
-        if estimator != "plugin":
-            return super().entropy(*names, base=base, estimator=estimator)
+    def entropy(
+        self,
+        *names: Any,
+        base: float = 2,
+        estimator: str = "plugin",
+        alphabet_size: int | None = None,
+    ) -> float:
+        if estimator != "plugin" or alphabet_size is not None:
+            return super().entropy(
+                *names, base=base, estimator=estimator, alphabet_size=alphabet_size
+            )
         return math.fsum(self._factors[axis].entropy(base=base) for axis in self._all_or(names))

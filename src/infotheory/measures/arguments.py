@@ -27,6 +27,15 @@ def sample_cells(
     return counted.cells.grouped(groups)
 
 
+def wants_neighbours(estimator: str, first: Any, alphabet_size: Any) -> bool:
+    """Whether to measure distances between samples. A distribution is left to refuse that."""
+    if estimator != "knn" or isinstance(first, Discrete):
+        return False
+    if alphabet_size is not None:
+        raise ValueError('alphabet_size does not apply to estimator="knn"; leave it out')
+    return True
+
+
 def check_no_sample_options(weights: Any, missing: str) -> None:
     if weights is not None or missing != "raise":
         raise ValueError(

@@ -1,5 +1,6 @@
 """Mutual information, and its parts by cell and by outcome."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -14,7 +15,8 @@ from infotheory.core.samples import tabulate
 from infotheory.distributions.base import counts_needed_by
 from infotheory.distributions.joint import JointDistribution
 from infotheory.estimators.decomposition import estimate_information
-from infotheory.measures.arguments import check_samples, pair_cells, require_joint
+from infotheory.measures.arguments import check_samples, pair_cells, require_joint, wants_neighbours
+from infotheory.measures.continuous import knn_information
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,6 +33,8 @@ def mutual_information(
     weights: Any = None,
     missing: str = "raise",
     estimator: str = "plugin",
+    alphabet_size: Sequence[int] | None = None,
+    k: int = 3,
     n_jobs: int | None = None,
 ) -> float:
     """I(X; Y) = Σ p(x,y) log [p(x,y) / (p(x) p(y))], or I(X; Y | Z).
@@ -44,7 +48,10 @@ def mutual_information(
         Samples of Z, or names in the joint.
     estimator
         As in `entropy`. Also ``"chance"``: the plug-in value less its exact mean under shuffling.
-    base, weights, missing, n_jobs
+        All but ``"plugin"`` and ``"shrinkage"`` may give a negative estimate.
+    alphabet_size
+        The number of possible outcomes of X, of Y and, with `given`, of Z.
+    base, weights, missing, k, n_jobs
         As in `entropy`.
 
     Examples
@@ -53,13 +60,15 @@ def mutual_information(
     >>> mutual_information(x, y), mutual_information(x, y, given=[0, 1, 1, 0])
     (0.0, 1.0)
     """
-    plain = given is weights is n_jobs is None and estimator == "plugin" and missing == "raise"
-    if plain and _are_short_integers(x, y):
+    plain = given is weights is n_jobs is None and alphabet_size is None and missing == "raise"
+    if plain and estimator == "plugin" and _are_short_integers(x, y):
         codes, counts = count_pair(x.astype(np.int64, copy=False), y.astype(np.int64, copy=False))
         if len(counts):
             return formulas.pair_information(counts, codes) / unit(base)
+    if wants_neighbours(estimator, x, alphabet_size):
+        return knn_information(x, y, given, k, weights, missing, n_jobs) / unit(base)
     cells = pair_cells(x, y, given, weights, missing, counts_needed_by(estimator), n_jobs)
-    return estimate_information(cells, estimator) / unit(base)
+    return estimate_information(cells, estimator, alphabet_size) / unit(base)
 
 
 def _are_short_integers(x: Any, y: Any) -> bool:

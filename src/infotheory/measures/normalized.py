@@ -6,6 +6,7 @@ from infotheory.core import formulas
 from infotheory.core.cells import Cells
 from infotheory.core.checks import check_choice, unit
 from infotheory.core.norms import NORMS, share
+from infotheory.estimators.chance import above_chance, expected_information
 from infotheory.measures.arguments import given_cells, pair_cells
 
 
@@ -38,6 +39,27 @@ def normalized_mutual_information(
     check_choice("norm", norm, NORMS)
     h_x, h_y, shared = entropies_and_information(pair_cells(x, y, None, weights, missing))
     return float(share(shared, NORMS[norm](h_x, h_y, shared)))
+
+
+def adjusted_mutual_information(
+    x: Any, y: Any = None, *, norm: str = "arithmetic", weights: Any = None, missing: str = "raise"
+) -> float:
+    """(I − E[I]) / (bound − E[I]), with E[I] the exact mean under shuffling.
+
+    It is 1 for equal partitions, 0 on average for unrelated ones, and may be negative (Vinh, Epps
+    and Bailey, 2010). It is 0 if either variable is constant or never repeats a label, since no
+    shuffle then changes I. Arguments are as in `normalized_mutual_information`.
+
+    Examples
+    --------
+    >>> round(adjusted_mutual_information([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 2, 2]), 4)
+    0.2988
+    """
+    check_choice("norm", norm, NORMS)
+    cells = pair_cells(x, y, None, weights, missing, "adjusted_mutual_information")
+    chance = expected_information(cells)
+    h_x, h_y, shared = entropies_and_information(cells)
+    return float(share(above_chance(shared, chance), NORMS[norm](h_x, h_y, shared) - chance))
 
 
 def uncertainty_coefficient(
