@@ -7,7 +7,7 @@ value rules out. All work is done on the distinct cells of a batch.
 import datetime
 import re
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -26,13 +26,13 @@ _UNIT = re.compile(r"[-−(]?([$€£¥]) ?\d.*|.*\d(\s?[%$€£¥]|\s[^\W\d_][^
 _DATE = re.compile(r"(\d{4}|\d\d?)[-/. ]\w+[-/. ]\d\d|\d{4}/\d\d?/\d|[A-Za-z]{3,9} \d\d?, \d{4}")
 _DAYS = ["%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%Y"]
 _DAYS += ["%Y/%m/%d", "%d %b %Y", "%d %B %Y", "%d-%b-%Y", "%d-%b-%y", "%b %d, %Y", "%B %d, %Y"]
-_TIMES = ["", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"]
+_TIMES = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"]
 _ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?"
 
 
 def clean(cell: str) -> str:
-    """Without padding, and with one spelling of each accented letter."""
-    return unicodedata.normalize("NFC", cell.strip())
+    """Without padding, and with one spelling of a space and of each accented letter."""
+    return unicodedata.normalize("NFC", cell.strip().replace("\xa0", " "))
 
 
 class Reading(NamedTuple):
@@ -102,7 +102,7 @@ def _readings_of(cell: str, options: Options) -> list[Reading]:
         for style in (day + time for day in _DAYS for time in _TIMES if not day.startswith(wrong)):
             with suppress(ValueError):
                 datetime.datetime.strptime(cell, style)
-                found.append(Reading("date", ".*", style))
+                found.append(Reading("date", r".*\d.*", style))
     return found
 
 
@@ -115,7 +115,7 @@ class Cells:
         self.blanks = BLANKS if given is None else {"", *given}
         #: None until there has been a value.
         self.readings: list[Reading] | None = None
-        #: A currency sign or a unit that the first number has, and the others may.
+        #: A currency sign or a unit that every number has.
         self.unit = ""
         #: A cell that the two decimal marks, or the two orders of dates, would read differently.
         self.example = ""
@@ -129,10 +129,11 @@ class Cells:
 
         cells = pc.utf8_trim_whitespace(distinct)
         cells = pc.if_else(pc.is_in(cells, pa.array(list(self.blanks))), None, cells)
-        if self.unit:
-            cells = pc.utf8_trim_whitespace(
-                pc.replace_substring(cells, self.unit, "", max_replacements=1)
-            )
+        if self.unit:  # a cell without it must not pass for the same number
+            bare = pc.utf8_trim_whitespace(pc.replace_substring(cells, self.unit, ""))
+            cells = pc.if_else(pc.equal(pc.count_substring(cells, self.unit), 1), bare, "no unit")
+        if pc.string_is_ascii(cells).false_count and not _all_match(cells, "[^０-９]*"):
+            cells = pc.utf8_normalize(cells, "NFKC")
         return cells
 
     def see(self, batch: Any) -> None:
@@ -157,7 +158,7 @@ class Cells:
         """The narrowest reading that is left for each decimal mark or format of dates."""
         return {reading.style: reading for reading in reversed(self.readings or [])}
 
-    def reader(self, title: str, marks: Collection[str], semicolons: bool) -> Callable[..., Column]:
+    def reader(self, title: str, marks: list[str], semicolons: bool) -> Callable[..., Column]:
         """The function from a batch to a column, given the `marks` that other columns prove."""
         styles = self.styles()
         if not styles:
@@ -165,9 +166,9 @@ class Cells:
         reading = (self.readings or [])[0]
         where = f"{title}: {self.example!r} in column {self.name!r}"
         if styles.keys() == {".", ","} and self.example:
-            if len(marks) == 1:
-                reading = styles[next(iter(marks))]
-            elif semicolons or "," in self.example:
+            if marks == ["."] or (marks == [","] and (semicolons or "," in self.example)):
+                reading = styles[marks[0]]
+            elif semicolons or "," in self.example or marks == [","]:
                 raise ValueError(
                     f'{where} could have decimals or thousands; pass decimal="." or "," (--decimal)'
                 )

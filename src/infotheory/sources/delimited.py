@@ -44,14 +44,19 @@ class Delimited(Scan):
             or self.delimiter == " "
             or any('  "' in line for line in lines)
         )
+        if self.regular and compression(path):  # DuckDB may take a file cut short for a whole one
+            with open_text(path, title, None) as text:
+                while text.read(HEAD_SIZE):
+                    pass
 
     def rows(self) -> Iterator[Row]:
         """The rows that hold something, less those that the options leave out."""
-        padding = re.compile(f'(?<=") +(?={re.escape(self.delimiter)}|$)')
+        mark = re.escape(self.delimiter)
+        padded = re.compile(f'((?:^|{mark}) *"(?:[^"]|"")*") *(?={mark}|$)')  # a quoted cell
         skipped, held, line = self.options.skip_lines, deque[Row](), 1
         with open_text(self.original, self.title, self.options.encoding) as text:
             lines = (
-                "" if i in skipped else padding.sub("", s) if '" ' in s else s
+                "" if i in skipped else padded.sub(r"\1", s) if '" ' in s else s
                 for i, s in enumerate(text, 1)
             )
             reader = csv.reader(lines, delimiter=self.delimiter, skipinitialspace=True, strict=True)

@@ -163,8 +163,9 @@ class File:
             return Delimited(copy, title, options, self._scratch)
         with open_text(path, title, options.encoding) as text:
             json = re.match(r'\s*(\[\s*)?\{\s*("(\\.|[^"\\])*"\s*:|\})', text.read(4096))
-        if json:
-            return Records(path, title, options.encoding, self._scratch, array=bool(json[1]))
+        if json or re.search(r"\.(jsonl|ndjson)(\.\w+)?$", title, re.IGNORECASE):
+            array = bool(json and json[1])
+            return Records(path, title, options.encoding, self._scratch, array)
         return Delimited(path, title, options, self._scratch)
 
     @cached_property

@@ -33,14 +33,15 @@ class Layout(NamedTuple):
 
 
 def find_delimiter(lines: Sequence[str]) -> str:
-    """The mark that splits most lines evenly. In a tie, commas are taken to be decimal."""
+    """The mark that splits most lines evenly; in a tie, the commonest, but for decimal commas."""
+    text = re.sub(r"(?<=\d),(?=\d)", "", "".join(lines))
 
     def evenness(mark: str) -> float:
         widths = [len(row) for row in csv.reader(lines, delimiter=mark, skipinitialspace=True)]
         split = Counter(width for width in widths if width > 1)
         return max(split.values()) / len(widths) if 2 * split.total() >= len(widths) else 0
 
-    best = max("\t;|,", key=evenness)
+    best = max("\t;|,", key=lambda mark: (evenness(mark), mark == "\t", text.count(mark)))
     if evenness(best):
         return best
     figures = sum(bool(FIGURE.fullmatch(cell)) for cell in lines[-1].split())
@@ -59,11 +60,11 @@ def find_layout(head: Sequence[Row], title: str, options: Options) -> Layout:
                 f"{title}: line {first.line} could be column names or data; pass header=True "
                 "or header=False (--header, --no-header)"
             )
-        if header and not options.skip_lines and _has_second_heading(rows):
+        if header and not options.skip_lines and (second := _second_heading(rows)):
             raise ValueError(
-                f"{title}: lines {first.line} and {rows[1].line} both look like headings; leave "
-                f"one out, as in skip_lines=[{rows[1].line}] (--skip-lines), or pass header=True "
-                "(--header) if the second is data"
+                f"{title}: lines {first.line} and {second} both look like headings; leave out "
+                "what is not the table with skip_lines= (--skip-lines), or pass header=True "
+                f"(--header) if line {second} is data"
             )
     width = min(len(first.cells), max(map(Row.extent, rows))) if header else len(first.cells)
     names = [(header and cell) or f"column{i}" for i, cell in enumerate(first.cells[:width], 1)]
@@ -73,27 +74,22 @@ def find_layout(head: Sequence[Row], title: str, options: Options) -> Layout:
 
 def _title_rows(rows: Sequence[Row]) -> int:
     """How many rows stand above the header. Any doubt gives 0, so that no data is dropped."""
-    usual = Counter(row.extent() for row in rows[len(rows) // 2 :]).most_common(1)[0][0]
+    extents = [row.extent() for row in rows]
+    usual = Counter(extents + extents[len(rows) // 2 :]).most_common(1)[0][0]
     filled = [sum(map(bool, row.cells)) for row in rows]
-    spans = [row.extent() >= usual and 2 * n >= usual for row, n in zip(rows, filled, strict=True)]
+    spans = [end >= usual and 2 * n >= usual for end, n in zip(extents, filled, strict=True)]
     start = spans.index(True) if any(spans) else 0
-    for i in range(start + 1, min(len(rows) - 1, 12)):  # a title may be as wide as the table
-        if rows[i].line > rows[i - 1].line + 1:
-            if spans[i] and _words_over_figures(rows[i:]) and _is_preamble(rows[:i], rows[i:]):
-                return i
-            break
-    if not start or _is_header(rows[start:]) is False:
+    if not start and len(rows) > 2 and _after_gap(rows, 1) and _is_heading(rows[1:]):
+        return 1  # a title as wide as the table
+    above, table = rows[:start], rows[start:]
+    if not above or _is_header(table) is False or any(FIGURE.fullmatch(r.cells[0]) for r in above):
         return 0
-    apart = rows[start].line > rows[start - 1].line + 1
-    notes = apart or max(filled[:start]) == 1 or _words_over_figures(rows[start:])
-    return start if notes and _is_preamble(rows[:start], rows[start:]) else 0
+    notes = _after_gap(rows, start) or max(filled[:start]) == 1 or _words_over_figures(table)
+    return start if notes else 0
 
 
-def _is_preamble(above: Sequence[Row], table: Sequence[Row]) -> bool:
-    """Whether `above` is notes, and not a header with rows of its own."""
-    if len(above[0].cells) == len(table[0].cells) > 2 and all(above[0].cells):
-        return len(above) == 1
-    return not any(FIGURE.fullmatch(row.cells[0]) for row in above)
+def _after_gap(rows: Sequence[Row], i: int) -> bool:
+    return rows[i].line > rows[i - 1].line + 1
 
 
 def _is_word(cell: str) -> bool:
@@ -117,9 +113,8 @@ def _is_header(rows: Sequence[Row]) -> bool | None:
     """Whether the first row is names, or None if it could be either."""
     figures = [cell for cell in rows[0].cells if FIGURE.fullmatch(cell)]
     recur = [top in below for top, *below in _columns(rows) if _is_word(top)]
-    whole = [int(cell) for cell in figures if cell.isdecimal() and len(cell) < 9]
-    counting = len(figures) > 2 and whole[:1] != [] and whole == [*range(whole[0], whole[-1] + 1)]
-    counting = counting and len(whole) == len(figures)  # 0, 1, 2 or 2019, 2020, 2021
+    low = int(figures[0]) if len(figures) > 2 and re.fullmatch(r"\d{1,4}", figures[0]) else -1
+    counting = low >= 0 and figures == [str(low + i) for i in range(len(figures))]  # as years do
     if _words_over_figures(rows):
         return True if counting or len(figures) < len(recur) else None
     if not figures:
@@ -129,9 +124,24 @@ def _is_header(rows: Sequence[Row]) -> bool | None:
     return None if counting and not recur else False
 
 
-def _has_second_heading(rows: Sequence[Row]) -> bool:
-    """Whether the second row is units or more names, which would make labels of all numbers."""
-    if len(rows) < 3 or any(map(FIGURE.fullmatch, rows[1].cells)):
+def _is_heading(rows: Sequence[Row]) -> bool:
+    """Whether the first row is names or units beyond doubt, wherever it stands in the file."""
+    if any(map(FIGURE.fullmatch, rows[0].cells)):
         return False
-    words = _words_over_figures(rows[1:])
-    return words > 1 or words == sum(map(bool, rows[1].cells)) < len(rows[0].cells)
+    words = _words_over_figures(rows)
+    new = [top not in below for top, *below in _columns(rows) if _is_word(top)]
+    return words > 1 or (words == 1 and all(new))
+
+
+def _second_heading(rows: Sequence[Row]) -> int | None:
+    """The line of any units, dashes or further names below the header."""
+    if _words_over_figures(rows) and set("".join(rows[1].cells)) == {"-"}:
+        return rows[1].line
+    for i in range(1, min(len(rows) - 1, 12)):
+        # Straight below the header, a word over one column of numbers may be a label.
+        lone = sum(map(_is_word, rows[i].cells)) == 1 < len(rows[i].cells)
+        below = i == 1 and (lone or _words_over_figures(rows[1:]) > 1)
+        repeated = rows[i].cells == rows[0].cells
+        if (below or _after_gap(rows, i)) and not repeated and _is_heading(rows[i:]):
+            return rows[i].line
+    return None

@@ -1,5 +1,6 @@
 """JSON Lines: an object a row, whose values are read as the cells of a text table are."""
 
+import json
 import shutil
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -29,9 +30,10 @@ class Records(Scan):
                 keys |= dict.fromkeys(found.flatten().unique().to_pylist())
                 self.row_bytes = max(self.row_bytes, sizes.to_numpy().mean())
         except UnreadableError:
-            with open_text(path, title, encoding) as text:  # the encoding may be what is wrong
-                while text.read(2**20):
-                    pass
+            with open_text(path, title, encoding) as text:  # DuckDB miscounts the lines
+                for number, line in enumerate(text, 1):
+                    if not array and line.strip() and not _is_json(line):
+                        raise ValueError(f"{title}: line {number} is not JSON; mend it") from None
             raise
         self.names = list(keys)
 
@@ -40,3 +42,11 @@ class Records(Scan):
         columns = ", ".join(f"coalesce(cells[{i + 1}], '')" for i in range(len(names)))
         rows = f"SELECT json_extract_string(json, $2::VARCHAR[]) AS cells FROM {self.source}"
         return f"SELECT {columns} FROM ({rows})", [pointers]
+
+
+def _is_json(line: str) -> bool:
+    try:
+        json.loads(line)
+    except ValueError:
+        return False
+    return True

@@ -77,7 +77,7 @@ def reading(title: str) -> Iterator[None]:
     except UnicodeError:
         raise not_text(title) from None
     except (duckdb.Error, arrow.ArrowException, OSError) as error:
-        cause = printable(str(error).partition("\n")[0])
+        cause = printable(re.sub(r"\n.*| Try auto.*", "", str(error), flags=re.DOTALL))
         raise UnreadableError(f"{title} cannot be read: {cause}") from None
 
 

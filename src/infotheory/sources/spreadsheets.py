@@ -2,6 +2,7 @@
 
 import csv
 from typing import Any
+from warnings import catch_warnings
 
 from infotheory.core.checks import position, require
 from infotheory.sources.options import Options
@@ -11,9 +12,10 @@ def export_sheet(path: str, title: str, options: Options, copy: str) -> None:
     """Write the sheet to `copy` with commas, each row on the line of its number."""
     calamine = require("python_calamine", "python-calamine", "Reading a workbook")
     try:
-        with open(path, "rb") as raw:
+        # Some versions warn about a default for merged cells, which are not looked at here.
+        with open(path, "rb") as raw, catch_warnings(action="ignore", category=DeprecationWarning):
             book = calamine.CalamineWorkbook.from_filelike(raw)
-        sheet = book.get_sheet_by_name(_choose(book, title, options.sheet))
+            sheet = book.get_sheet_by_name(_choose(book, title, options.sheet))
         rows = sheet.to_python()
     except calamine.CalamineError as error:
         raise ValueError(f"{title} cannot be read as a workbook: {error}") from None
