@@ -116,7 +116,7 @@ def _log_rising(log_x: Array, c: Array | int) -> Array:
     x = np.exp(np.clip(log_x, -_FAR, _FAR))
     small = gammaln(x + c) - gammaln(x + 1) + log_x
     large = (x + c - 0.5) * np.log1p(c / x) + c * (log_x - 1) - c / (x + c) / (12 * x)
-    return np.where(x < 1000, small, large)
+    return np.asarray(np.where(x < 1000, small, large))
 
 
 def _digamma_plus(log_x: Array, c: Array | int) -> Array:
@@ -131,7 +131,7 @@ def _flatness(log_x: Array) -> Array:
     from scipy.special import zeta
 
     x = np.exp(np.clip(log_x, -_FAR, _FAR))
-    return np.where(x < 1e4, 1 - x * zeta(2, x + 1), (1 / 2 - 1 / (6 * x)) / x)
+    return np.asarray(np.where(x < 1e4, 1 - x * zeta(2, x + 1), (1 / 2 - 1 / (6 * x)) / x))
 
 
 CORRECTED: dict[str, Callable[[Profile], float]] = {
