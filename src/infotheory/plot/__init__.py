@@ -1,1 +1,23 @@
 """Plots. Each takes `ax=` and returns it. Needs the `plot` extra."""
+
+from infotheory.plot.bars import interactions, ranking
+from infotheory.plot.curves import entropy_curve, gain_curve, pruning_curve
+from infotheory.plot.diagrams import information_diagram, network
+from infotheory.plot.heatmaps import joint, matrix
+from infotheory.plot.series import lagged_information
+from infotheory.plot.trees import split, tree
+
+__all__ = [
+    "entropy_curve",
+    "gain_curve",
+    "information_diagram",
+    "interactions",
+    "joint",
+    "lagged_information",
+    "matrix",
+    "network",
+    "pruning_curve",
+    "ranking",
+    "split",
+    "tree",
+]

@@ -1,0 +1,143 @@
+"""A split as parent and children, and a whole tree."""
+
+import heapq
+import re
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from infotheory.core.arrays import Array
+from infotheory.core.checks import check_integer, unit_name
+from infotheory.core.samples import Labelled
+from infotheory.distributions.marginal import Distribution
+from infotheory.measures.gain import _table, verify_gain
+from infotheory.plot.boxes import Box, arrange, capacity, draw
+from infotheory.plot.inputs import fitted_model
+from infotheory.plot.panel import Panel, largest, showing
+from infotheory.trees.fitted import FittedTree
+from infotheory.trees.splits import Split
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_MOST_BRANCHES = 8
+
+
+def split(
+    y: Any = None,
+    split: Any = None,
+    *,
+    children: Any = None,
+    parent: Any = None,
+    target: Hashable = None,
+    base: float = 2,
+    weights: Any = None,
+    missing: str = "raise",
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """A parent and its children, each with its class counts and entropy, under the gain.
+
+    Arguments are as in `information_gain`; `y` may also be the result of `best_split`.
+
+    Examples
+    --------
+    >>> split(children=[[98, 34], [20, 70]]).get_title()
+    'Gain = 0.9971 − 0.7992 = 0.1979 bits'
+    """
+    found = isinstance(y, Split)
+    y = y.joint if found else y
+    options: Any = {"target": target, "base": base, "weights": weights, "missing": missing}
+    gain = verify_gain(y, split, children=children, parent=parent, **options)
+    table, groups = _table(y, split, children, parent, target, weights, missing)
+    (classes, of_class), (labels, of_branch) = (_levels(table, group) for group in groups)
+    if children is not None:
+        classes, labels = [f"class {c}" for c in classes], [f"branch {b}" for b in labels]
+    masses, units = table.cells.counts.astype(float), unit_name(base)
+
+    def box(label: Any, heading: str, branches: Any, folded: bool = False) -> Box:
+        counts = np.bincount(of_class, masses * np.isin(of_branch, branches), len(classes))
+        entropy = Distribution.from_counts(counts).entropy(base=base)
+        heading = heading or f"{counts.sum() / masses.sum():.0%} of rows"
+        return Box(label, heading, counts, "pooled" if folded else f"H = {entropy:.4f}", folded)
+
+    panel = Panel(ax, (11, 4))
+    root = box("", "Parent", np.arange(len(labels)))
+    shown, rest = _branches(np.bincount(of_branch, masses), capacity(panel)[0])
+    root.children = [box(_tidy(labels[b]) if found else labels[b], "", b) for b in shown]
+    root.children += [box(f"{len(rest):,} more", "", rest, True)] if len(rest) else []
+    working = f"{gain.parent_entropy:.4f} − {gain.conditional_entropy:.4f}"
+    title = f"Gain = {working} = {gain.mutual_information:.4f} {units}"
+    return draw(panel, root, classes, title, showing(len(shown), len(labels), "branches"))
+
+
+def tree(tree: Any, *, max_depth: int | None = None, ax: "Axes | None" = None) -> "Axes":
+    """A fitted `TreeClassifier`, with each node's class counts and each split's gain.
+
+    The heaviest nodes are opened first, while there is room; a dashed box has more below it.
+    Thresholds are rounded to six digits, and `tree.rules()` has them in full.
+
+    Parameters
+    ----------
+    max_depth
+        The deepest level to draw; the root is 0. Giving it lets a new figure grow far larger.
+    """
+    model = fitted_model(tree)
+    depth = np.inf if max_depth is None else check_integer("max_depth", max_depth, 0)
+    panel, nodes = Panel(ax, (14, 10) if max_depth is None else (64, 24)), model.tree.nodes
+    across, down = capacity(panel)
+    root = _node(model, 0)
+    waiting, drawn = [(0.0, 0, root)], 1
+    while waiting:
+        _, node, box = heapq.heappop(waiting)
+        if model.tree.is_leaf[node] or nodes["depth"][node] >= min(depth, down - 1):
+            continue
+        children = model.tree.children(node)
+        shown, rest = (children[part] for part in _branches(nodes["weight"][children], across))
+        box.children = [_node(model, child) for child in shown]
+        if len(rest):
+            pooled = model.counts[rest].sum(axis=0)
+            box.children.append(Box(f"{len(rest):,} more", "…", pooled, "pooled", folded=True))
+        if np.ptp(arrange(root)) + 1 > across:
+            box.children = []
+            continue
+        box.folded, drawn = False, drawn + len(shown)
+        for child, opened in zip(shown, box.children, strict=False):
+            heapq.heappush(waiting, (-nodes["weight"][child], child, opened))
+    title = f"Class counts, and gain in {'Gini impurity' if model.criterion == 'gini' else 'bits'}"
+    return draw(panel, root, model.classes, title, showing(drawn, len(nodes), "nodes"))
+
+
+def _node(model: FittedTree, node: int) -> Box:
+    branch, counts = _tidy(model.branch(node)) if node else "", model.counts[node]
+    if (categories := model.tree.categories(node)) is not None:
+        branch = ", ".join("missing" if c is None else str(c) for c in categories)
+    if not model.tree.is_leaf[node]:
+        gain = f"gain {model.tree.gains[node]:.3f}"
+        return Box(branch, model.feature_name(node), counts, gain, folded=True)
+    best = int(model.tree.nodes["prediction"][node])
+    return Box(branch, model.classes[best], counts, f"{counts[best] / counts.sum():.0%}", tint=best)
+
+
+def _tidy(condition: str) -> str:
+    """`condition` with its threshold, if it has one, rounded."""
+
+    def rounded(match: re.Match[str]) -> str:
+        number = match[2] if "." not in match[2] else f"{float(match[2]):.6g}"
+        return f"{match[1].replace('<=', '≤')} {number}"
+
+    return re.sub(r"(<=|>) (-?\d+(?:\.\d+)?(?:e[-+]\d+)?)", rounded, condition)
+
+
+def _branches(sizes: Array, room: int) -> tuple[Array, Array]:
+    """The branches that get a box each, and those that share the last."""
+    room = min(room, _MOST_BRANCHES)
+    shown = largest(sizes, room if len(sizes) <= room else room - 1)
+    return shown, np.setdiff1d(np.arange(len(sizes)), shown)
+
+
+def _levels(table: Labelled, axes: Sequence[int]) -> tuple[list[Any], Array]:
+    """The labels that occur on these axes, and each cell's position among them."""
+    codes, position = np.unique(table.cells.codes[list(axes)], axis=1, return_inverse=True)
+    labels = [tuple(table.labels[a][c] for a, c in zip(axes, row, strict=True)) for row in codes.T]
+    return [label[0] if len(axes) == 1 else label for label in labels], position.ravel()
