@@ -9,7 +9,7 @@ demo: $(VENV)/.cli
 	@$(BIN)/python examples/heart.py
 
 test: $(VENV)/.dev
-	$(BIN)/python -m pytest -q -n auto
+	$(BIN)/python -m pytest -q -n auto --dist loadgroup
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

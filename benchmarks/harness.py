@@ -35,8 +35,8 @@ class Timed:
     seconds: float
 
 
-def measure(run):
-    """The answer, and the best time of at least two runs or half a second of them."""
+def measure(run, patience=np.inf):
+    """The answer, and the best time of repeated runs, or of one that took over `patience`."""
     best, runs, calls, start = np.inf, 0, 1, time.perf_counter()
     while True:
         before = time.perf_counter()
@@ -45,7 +45,9 @@ def measure(run):
         now = time.perf_counter()
         seconds = (now - before) / calls
         if isinstance(answer, Timed):
-            answer, seconds = answer.answer, answer.seconds
+            return answer.answer, answer.seconds
+        if seconds > patience:
+            return answer, seconds
         best, runs = min(best, seconds), runs + 1
         if runs == 1:  # this one may have compiled
             start = now
@@ -74,7 +76,7 @@ def report(job):
     ours = duration(seconds) + (f", {peak_memory(job.run) / 1e6:.1f} MB" if job.memory else "")
     peers = []
     for peer in job.peers:
-        theirs, their_seconds = measure(peer.run)
+        theirs, their_seconds = measure(peer.run, patience=10)
         if peer.tolerance is not None:
             message = f"{job.name}: {peer.name} disagrees"
             np.testing.assert_allclose(answer, theirs, 0, peer.tolerance, err_msg=message)

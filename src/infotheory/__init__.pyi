@@ -11,6 +11,7 @@ from .inference.intervals import (
     mutual_information_interval as mutual_information_interval,
 )
 from .inference.surrogates import (
+    SurrogateTest as SurrogateTest,
     lagged_mutual_information_test as lagged_mutual_information_test,
     transfer_entropy_test as transfer_entropy_test,
 )
@@ -72,8 +73,18 @@ from .measures.series import (
     lagged_mutual_information as lagged_mutual_information,
     transfer_entropy as transfer_entropy,
 )
+from .sklearn.selection import (
+    FeatureSelector as FeatureSelector,
+    mutual_info_scores as mutual_info_scores,
+)
 from .sklearn.tree import TreeClassifier as TreeClassifier
 from .sources.files import File as File
+from .tables.binning import bin_edges as bin_edges, discretize as discretize
+from .tables.interactions import find_interactions as find_interactions
+from .tables.matrix import mutual_information_matrix as mutual_information_matrix
+from .tables.networks import aracne_network as aracne_network, chow_liu_tree as chow_liu_tree
+from .tables.ranking import rank_features as rank_features
+from .tables.selection import select_features as select_features
 from .trees.splits import Split as Split, best_split as best_split
 
 __version__: str

@@ -2,6 +2,7 @@
 
 import datetime
 import itertools
+import os
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Set
@@ -48,6 +49,20 @@ def is_sparse(value: Any) -> bool:
     return is_a(value, "scipy.sparse", "sparray", "spmatrix")
 
 
+def check_in_memory(name: str, data: Any) -> None:
+    if is_a(data, "dask.dataframe", "DataFrame", "Series") or is_a(data, "polars", "LazyFrame"):
+        raise TypeError(
+            f"{name} is a lazy frame, and this needs the rows in memory; call .compute() or "
+            ".collect() on it first"
+        )
+    named = isinstance(data, str) and os.path.isfile(data)
+    if named or isinstance(data, os.PathLike) or is_a(data, "infotheory.sources.files", "File"):
+        raise TypeError(
+            f"{name} is a file, and this needs the rows in memory; pass File(path).read(), or "
+            "columns of it"
+        )
+
+
 def read_column(name: str, values: Any) -> Column:
     """Read a list, or a NumPy, pandas, Polars or Arrow column. Numbers are not copied."""
     if isinstance(values, Column):
@@ -64,6 +79,7 @@ def read_column(name: str, values: Any) -> Column:
         return _from_polars(name, values)
     if is_a(values, "pyarrow", "Array", "ChunkedArray"):
         return _from_arrow(name, values)
+    check_in_memory(name, values)
     if isinstance(values, range):
         if max(abs(values.start), abs(values.stop)) < 2**53:
             return Column(np.arange(values.start, values.stop, values.step))

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from infotheory.core.checks import check_unique
-from infotheory.core.columns import Column, is_a, is_sparse, read_column
+from infotheory.core.columns import Column, check_in_memory, is_a, is_sparse, read_column
 from infotheory.core.threads import thread_map
 
 #: Values from which reading or encoding columns on several threads pays.
@@ -23,6 +23,7 @@ def split_columns(name: str, data: Any) -> dict[Hashable, Any] | None:
             return {field: data[field] for field in data.dtype.names}
         plain = np.asarray(data) if isinstance(data, np.matrix) else data
         return dict(enumerate(plain.T)) if data.ndim == 2 else None
+    check_in_memory(name, data)
     if is_sparse(data):
         return None
     if isinstance(data, Mapping):

@@ -107,17 +107,7 @@ def count_columns(
     """Count columns of equal length. Each axis's alphabet is the outcomes that occur."""
     check_choice("missing", missing, MISSING)
     check_jobs(n_jobs)
-    read = list(columns.values())
-    hashed = sum(len(c.values) for c in read if c.values.dtype.kind in "fmM")
-    try:
-        if hashed > THREADED:
-            coded = thread_map(lambda column: encode(column, guess=True), read, n_jobs)
-        else:
-            coded = [encode(column, guess=True) for column in read]
-        codes, counts = count(coded, weights, n_jobs)
-    except OutOfRange:
-        coded = thread_map(encode, read, n_jobs)
-        codes, counts = count(coded, weights, n_jobs)
+    coded, codes, counts = count_encoded(list(columns.values()), weights, n_jobs)
     cells = Cells(codes, counts, tuple(column.size for column in coded), total_of(counts))
     for axis, name in enumerate(columns if missing != "category" else ()):
         if coded[axis].labels is not None and coded[axis].low and not cells.codes[axis].all():
@@ -128,6 +118,23 @@ def count_columns(
         raise ValueError('no rows are left once missing values are dropped; try missing="category"')
     cells, used = cells.compact()
     return Counted(cells, coded, used)
+
+
+def count_encoded(
+    read: Sequence[Column], weights: Array | None, n_jobs: int | None
+) -> tuple[list[Coded], Array, Array]:
+    """The encoded columns and their `count`, in one pass if a sample shows their ranges."""
+    hashed = sum(len(c.values) for c in read if c.values.dtype.kind in "fmM")
+    try:
+        if hashed > THREADED:
+            coded = thread_map(lambda column: encode(column, guess=True), read, n_jobs)
+        else:
+            coded = [encode(column, guess=True) for column in read]
+        codes, counts = count(coded, weights, n_jobs)
+    except OutOfRange:
+        coded = thread_map(encode, read, n_jobs)
+        codes, counts = count(coded, weights, n_jobs)
+    return coded, codes, counts
 
 
 def missing_error(name: str, rows: int) -> ValueError:

@@ -1,5 +1,6 @@
 """The one thread map. It keeps no pool between calls, so a forked child inherits none."""
 
+import contextlib
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
@@ -27,6 +28,16 @@ def thread_count(n_jobs: int | None) -> int:
     return max(1, allowed + 1 + (n_jobs or -1))
 
 
+@contextlib.contextmanager
+def one_thread() -> Iterator[None]:
+    """Inside, `thread_map` starts no threads: the cores are already in use."""
+    nested, _local.nested = getattr(_local, "nested", False), True
+    try:
+        yield
+    finally:
+        _local.nested = nested
+
+
 def thread_map(
     function: Callable[[T], R],
     items: Sequence[T],
@@ -43,18 +54,16 @@ def thread_map(
     queue: Iterator[int] = iter(range(len(items)))
 
     def work(progress: Progress | None) -> None:
-        nested, _local.nested = getattr(_local, "nested", False), True
         try:
-            for index in queue:
-                if errors:
-                    return
-                results[index] = function(items[index])
-                if progress:
-                    progress.show(len(results))
+            with one_thread() if extra else contextlib.nullcontext():
+                for index in queue:
+                    if errors:
+                        return
+                    results[index] = function(items[index])
+                    if progress:
+                        progress.show(len(results))
         except BaseException as error:
             errors.append(error)
-        finally:
-            _local.nested = nested
 
     if len(items) == 1:
         return [function(items[0])]

@@ -10,11 +10,12 @@ from infotheory.core.cells import Cells
 from infotheory.core.checks import check_unique, position, unit
 from infotheory.core.columns import read_column
 from infotheory.core.encoding import encode
-from infotheory.core.frames import column_title, read_table, row_count
+from infotheory.core.frames import column_title
 from infotheory.core.masses import as_counts, as_probabilities, total_of
-from infotheory.core.samples import Labelled, check_discrete, count_columns, read_weights
+from infotheory.core.samples import Labelled, check_discrete, count_columns
 from infotheory.distributions.base import Discrete, counts_needed_by
 from infotheory.distributions.marginal import Distribution
+from infotheory.distributions.rows import read_rows
 from infotheory.distributions.tables import read_grid
 from infotheory.estimators.decomposition import (
     estimate_conditional_entropy,
@@ -47,21 +48,22 @@ class JointDistribution(Discrete):
         cls,
         data: Any,
         *,
+        columns: Sequence[Hashable] | None = None,
         names: Sequence[Hashable] | None = None,
         weights: Any = None,
         missing: str = "raise",
         n_jobs: int | None = None,
     ) -> "JointDistribution":
-        """Count the rows of a frame, a mapping of columns or a 2-D array.
+        """Count the rows of a frame, a mapping of columns, a 2-D array, a file or a Dask frame.
 
+        `columns` picks some by name. `weights` has one a row, or is the name of a column.
         `missing` is ``"raise"``, ``"drop"`` or ``"category"``, whose label is None.
         """
-        columns = read_table("data", data, n_jobs)
-        shares = read_weights(weights, {"data": data}, row_count(columns))
-        titled = {column_title(name): column for name, column in columns.items()}
+        table, shares = read_rows(data, columns, weights, n_jobs)
+        titled = {column_title(name): column for name, column in table.items()}
         counted = count_columns(titled, shares, missing, n_jobs)
         check_discrete(titled, counted, shares, declared=True)
-        return _joint(counted.labelled().sorted(), list(columns), names, True)
+        return _joint(counted.labelled().sorted(), list(table), names, True)
 
     @classmethod
     def from_counts(

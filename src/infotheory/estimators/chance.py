@@ -197,3 +197,21 @@ def _cumulants(rows: Array, columns: Array) -> Array:
             totals[1] += times * w * second
             totals[2] += times * w * w * third
     return totals
+
+
+@kernel(lambda a, s, margins, _: float(np.minimum(a, 10 * np.sqrt(a)).sum()) * margins.shape[1] / 4)
+def expected_by_level(counts: Array, strata: Array, margins: Array, sizes: Array) -> Array:
+    """What a level with each count adds to n·E[I], in its stratum of `sizes` rows.
+
+    Each stratum has one sorted row of `margins`, which holds the other variable's counts.
+    """
+    terms = np.zeros(len(counts))
+    for i in range(len(counts)):
+        margin, cell = margins[strata[i]], 0.0
+        for j in range(len(margin) if counts[i] else 0):
+            if margin[j] and (j == 0 or margin[j] != margin[j - 1]):
+                cell = _cell(float(counts[i]), float(margin[j]), float(sizes[strata[i]]), 0.0, 0.0)[
+                    0
+                ]
+            terms[i] += cell
+    return terms

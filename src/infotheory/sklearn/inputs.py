@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
-from infotheory.core.columns import Column, is_sparse, read_column
+from infotheory.core.columns import Column, check_in_memory, is_sparse, read_column
 from infotheory.core.frames import split_columns
 
 
 def checked_table(estimator: Any, X: Any, reset: bool) -> Any:
     """X as a frame, an array or a sparse matrix, with its width and names recorded or checked."""
+    check_in_memory("X", X)
     if isinstance(X, Mapping) and not is_sparse(X):
         import pandas as pd
 

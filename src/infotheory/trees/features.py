@@ -65,9 +65,7 @@ def rank_columns(table: Mapping[Hashable, Column], n_jobs: int | None) -> Ranked
         entries[j, known:] = MISSING
         entries[j] <<= 32
         entries[j] |= order
-        wide = values.dtype.kind in "iu" and max(-int(values.min()), int(values.max())) > 2**52
-        exact = wide or values.dtype.kind in "mM" or values.dtype.itemsize > 8
-        return Feature(names[j], None, values.dtype if exact else None)
+        return Feature(names[j], None, None if fit_floats(values) else values.dtype)
 
     features = thread_map(rank, range(len(table)), n_jobs if entries.size > THREADED else 1)
     kinds = [
@@ -81,14 +79,21 @@ def rank_columns(table: Mapping[Hashable, Column], n_jobs: int | None) -> Ranked
     return Ranked(features, columns, np.array(kinds), entries)
 
 
-def midpoints(feature: Feature, below: Array, above: Array) -> Array:
-    """Thresholds t with ``below <= t < above``, in a dtype that holds the column exactly."""
-    if feature.exact is not None and below.dtype.kind != "f":
+def fit_floats(values: Array) -> bool:
+    """Whether float64 holds these values, and the points halfway between them."""
+    if values.dtype.kind in "iu":
+        return max(-int(values.min(initial=0)), int(values.max(initial=0))) <= 2**52
+    return values.dtype.kind == "f" and values.dtype.itemsize <= 8
+
+
+def midpoints(below: Array, above: Array, exact: bool) -> Array:
+    """Thresholds t with ``below <= t < above``, in the values' own dtype if `exact`."""
+    if exact and below.dtype.kind != "f":
         low, high = (
             side.view("i8") if side.dtype.kind in "mM" else side for side in (below, above)
         )
         return np.asarray((low >> 1) + (high >> 1) + (low & high & 1)).view(below.dtype)
-    below, above = (side.astype(feature.exact or float) for side in (below, above))
+    below, above = (side if exact else side.astype(float) for side in (below, above))
     with np.errstate(invalid="ignore"):
         middle = below / 2 + above / 2
     return np.where((below <= middle) & (middle < above), middle, below)

@@ -194,11 +194,12 @@ def _assemble(records: Array, levels: Array, ranked: Ranked) -> Tree:
         if j < 0 or ranked.features[j].levels is not None:
             continue
         upper = ranked.columns[j].take(above[splits])
-        cuts = midpoints(ranked.features[j], ranked.columns[j].values[below[splits]], upper.values)
+        is_exact = ranked.features[j].exact is not None
+        cuts = midpoints(ranked.columns[j].values[below[splits]], upper.values, is_exact)
         absent = upper.missing()
         real = slice(None) if absent is None else ~absent
         cuts = cuts[real]
-        if ranked.features[j].exact is not None:
+        if is_exact:
             exact[j], cuts = np.unique(cuts, return_inverse=True)
         nodes["cut"][splits] = np.inf  # stays where the split is between known and missing
         nodes["cut"][splits[real]] = cuts

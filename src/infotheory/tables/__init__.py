@@ -1,0 +1,1 @@
+"""Many columns at once: binning, ranking, selection and networks."""
