@@ -6,7 +6,8 @@ BIN := $(VENV)/bin
 .PHONY: demo test lint bench
 
 demo: $(VENV)/.cli
-	@$(BIN)/python examples/heart.py
+	$(BIN)/infotheory rank examples/heart.csv --target disease
+	$(BIN)/infotheory gain examples/heart.csv chest_pain --target disease
 
 test: $(VENV)/.dev
 	$(BIN)/python -m pytest -q -n auto --dist loadgroup

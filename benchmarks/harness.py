@@ -4,6 +4,7 @@ import dataclasses
 import time
 import tracemalloc
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,12 +28,13 @@ class Job:
     memory: bool = False
 
 
-@dataclasses.dataclass
-class Timed:
-    """Returned by a job that runs in another process and times itself."""
+class Timed(NamedTuple):
+    """An answer and its time. A job that runs in another process returns its own."""
 
     answer: object
     seconds: float
+    #: The peak memory of that whole process, in bytes.
+    peak: int | None = None
 
 
 def measure(run, patience=np.inf):
@@ -45,14 +47,14 @@ def measure(run, patience=np.inf):
         now = time.perf_counter()
         seconds = (now - before) / calls
         if isinstance(answer, Timed):
-            return answer.answer, answer.seconds
+            return answer
         if seconds > patience:
-            return answer, seconds
+            return Timed(answer, seconds)
         best, runs = min(best, seconds), runs + 1
         if runs == 1:  # this one may have compiled
             start = now
         elif now - start > (0.5 if runs > 3 else 2):
-            return answer, best
+            return Timed(answer, best)
         calls = int(2e-3 / best) + 1
 
 
@@ -72,11 +74,12 @@ def duration(seconds):
 
 def report(job):
     """One row of a Markdown table."""
-    answer, seconds = measure(job.run)
-    ours = duration(seconds) + (f", {peak_memory(job.run) / 1e6:.1f} MB" if job.memory else "")
+    answer, seconds, peak = measure(job.run)
+    peak = peak_memory(job.run) if job.memory else peak
+    ours = duration(seconds) + (f", {peak / 1e6:.{int(peak < 1e7)}f} MB" if peak else "")
     peers = []
     for peer in job.peers:
-        theirs, their_seconds = measure(peer.run, patience=10)
+        theirs, their_seconds, _ = measure(peer.run, patience=10)
         if peer.tolerance is not None:
             message = f"{job.name}: {peer.name} disagrees"
             np.testing.assert_allclose(answer, theirs, 0, peer.tolerance, err_msg=message)

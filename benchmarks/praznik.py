@@ -28,7 +28,9 @@ writeBin(c(best, as.numeric(answer) / log(2)), "out")
 @functools.cache
 def available():
     check = ["Rscript", "-e", "library(praznik)"]
-    return bool(shutil.which("Rscript")) and not subprocess.run(check, capture_output=True).returncode
+    return (
+        bool(shutil.which("Rscript")) and not subprocess.run(check, capture_output=True).returncode
+    )
 
 
 def praznik(call, X, y, target, answer=lambda values: values):

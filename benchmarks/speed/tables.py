@@ -45,7 +45,9 @@ def selection():
     others = [Peer(peer.name, peer.run, 10, None) for peer in peers]
     yield Job(f"{name}, less chance", lambda: it.select_features(X, y, k=30), others)
     frame = pd.DataFrame(X).astype("category")
-    yield Job(f"{name}, less chance, categoricals", lambda: it.select_features(frame, y, k=30), others)
+    yield Job(
+        f"{name}, less chance, categoricals", lambda: it.select_features(frame, y, k=30), others
+    )
 
 
 def interactions():
@@ -53,7 +55,9 @@ def interactions():
     single = it.rank_features(X, y).mutual_information.sort_index().to_numpy()
 
     def most_synergy(joint):
-        return np.triu(joint.reshape(500, 500) - single - single[:, None], 1).max()
+        """praznik gives I(A; B, Y), and synergy is that less I(A; Y) and I(A; B)."""
+        pairs = it.mutual_information_matrix(X).to_numpy()
+        return np.triu(joint.reshape(500, 500) - single[:, None] - pairs, 1).max()
 
     peers = praznik("jmiMatrix(X, Y)", X, y, 10, most_synergy)
     name = "Interactions, 10,000 × 500, 3 levels"
@@ -65,7 +69,11 @@ def interactions():
 def ranking():
     X, y = table(100_000, 200, 8)
     peers = [
-        Peer("scikit-learn", lambda: mutual_info_classif(X, y, discrete_features=True) / math.log(2), 40),
+        Peer(
+            "scikit-learn",
+            lambda: mutual_info_classif(X, y, discrete_features=True) / math.log(2),
+            40,
+        ),
         *praznik("miScores(X, Y)", X, y, 1),
     ]
     for form, data in (("array", X), ("categoricals", pd.DataFrame(X).astype("category"))):

@@ -22,7 +22,9 @@ def fit_job(name, X, y, target=None, weights=None, memory=False):
     """The answers compared are the impurities of the root's left child."""
     ours = it.TreeClassifier()
     peer = Peer("scikit-learn", lambda: theirs().fit(X, y, weights).tree_.impurity[1], target)
-    return Job(name, lambda: ours.fit(X, y, weights).model_.tree.nodes["impurity"][1], [peer], memory)
+    return Job(
+        name, lambda: ours.fit(X, y, weights).model_.tree.nodes["impurity"][1], [peer], memory
+    )
 
 
 def predict_job(name, X, y):
@@ -40,7 +42,9 @@ def categorical_job():
 
 
 def cross_validated_job(X, y):
-    peer = Peer("six plain fits", lambda: [it.TreeClassifier().fit(X, y) for _ in range(6)], 1, None)
+    peer = Peer(
+        "six plain fits", lambda: [it.TreeClassifier().fit(X, y) for _ in range(6)], 1, None
+    )
     tree = it.TreeClassifier(ccp_alpha="cv")
     return Job('Fit with `ccp_alpha="cv"`, 100,000 × 30', lambda: tree.fit(X, y), [peer])
 
@@ -52,7 +56,9 @@ def jobs():
     yield predict_job("Predict, 100,000 × 30", X, y)
     yield predict_job("Predict, 500 × 30", *table(500))
     yield cross_validated_job(X, y)
-    yield fit_job("Fit, 100,000 × 30, weights", X, y, weights=np.random.default_rng(0).random(len(y)))
+    yield fit_job(
+        "Fit, 100,000 × 30, weights", X, y, weights=np.random.default_rng(0).random(len(y))
+    )
     yield fit_job("Fit, 100,000 × 30, 50 classes", *table(100_000, classes=50))
     yield categorical_job()
     yield fit_job("Fit, 1 million × 30", *table(1_000_000))

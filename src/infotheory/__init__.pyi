@@ -80,6 +80,7 @@ from .sklearn.selection import (
 from .sklearn.tree import TreeClassifier as TreeClassifier
 from .sources.files import File as File
 from .tables.binning import bin_edges as bin_edges, discretize as discretize
+from .tables.description import describe_columns as describe_columns
 from .tables.interactions import find_interactions as find_interactions
 from .tables.matrix import mutual_information_matrix as mutual_information_matrix
 from .tables.networks import aracne_network as aracne_network, chow_liu_tree as chow_liu_tree

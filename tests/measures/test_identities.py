@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from hypothesis import given, strategies as st
 from support import exact_entropy, exact_information, plain_entropy, plain_information
 
 import infotheory as it

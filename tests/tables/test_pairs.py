@@ -168,6 +168,18 @@ def test_networks():
     assert set(zip(edges["first"], edges["second"], strict=True)) == direct
 
 
+def test_without_a_target_measurements_are_binned_and_codes_kept():
+    treated = it.describe_columns(dataset("heart303")).treated_as
+    assert set(treated[["age", "restbp", "chol", "thalach", "oldpeak"]]) == {"binned"}
+    rng = np.random.default_rng(0)
+    data = {
+        "even": rng.integers(80, size=2000),
+        "skewed": rng.permutation(80)[rng.zipf(1.3, 2000) % 80],
+        "heaped": rng.normal(130, 15, 2000).round() // (step := rng.choice([1, 10], 2000)) * step,
+    }
+    assert it.describe_columns(data).treated_as.tolist() == ["categorical"] * 2 + ["binned"]
+
+
 def test_limits():
     with pytest.raises(ValueError, match="matrix of 500,000 columns would take"):
         it.mutual_information_matrix(np.zeros((2, 500_000), bool))

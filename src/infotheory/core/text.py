@@ -3,6 +3,7 @@
 import html
 from collections.abc import Sequence
 from typing import Any
+from unicodedata import combining, east_asian_width
 
 
 def printable(label: Any) -> str:
@@ -10,13 +11,20 @@ def printable(label: Any) -> str:
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(label))
 
 
+def _width(text: str) -> int:
+    """The columns that `text` takes in a terminal."""
+    if text.isascii():
+        return len(text)
+    return sum(1 + (east_asian_width(c) in "WF") for c in text if not combining(c))
+
+
 def text_table(header: Sequence[Any], rows: Sequence[Sequence[Any]], labels: int = 1) -> str:
     """Aligned columns: the first `labels` to the left, the figures after them to the right."""
     lines = [[printable(cell) for cell in row] for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    widths = [max(map(_width, column)) for column in zip(*lines, strict=True)]
     return "\n".join(
         "  ".join(
-            cell.ljust(width) if i < labels else cell.rjust(width)
+            (cell.ljust if i < labels else cell.rjust)(width + len(cell) - _width(cell))
             for i, (cell, width) in enumerate(zip(line, widths, strict=True))
         ).rstrip()
         for line in lines

@@ -151,7 +151,10 @@ class GainIdentity:
         return self.max_difference <= 1e-12 * max(self.parent_entropy, unit(2) / unit(self.base))
 
     def __repr__(self) -> str:
-        rows = [[b[0], *(f"{v:.6f}" for v in b[1:])] for b in self.branches[:_SHOWN_BRANCHES]]
+        rows = [
+            ["missing" if label is None else label, *(f"{v:.6f}" for v in figures)]
+            for label, *figures in self.branches[:_SHOWN_BRANCHES]
+        ]
         if len(self.branches) > _SHOWN_BRANCHES:
             rows.append([f"... {len(self.branches) - _SHOWN_BRANCHES:,} more", "", "", ""])
         steps = {

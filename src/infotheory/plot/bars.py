@@ -19,16 +19,17 @@ _PLUGIN = "#D4D4D4"
 
 
 def ranking(frame: Any, *, top: int = 20, ax: "Axes | None" = None) -> "Axes":
-    """The first `top` scores of `rank_features` or `select_features`.
+    """The first `top` rows of `rank_features`, `select_features` or `describe_columns`.
 
     Of a ranking it also shows the plug-in mutual information, and hatches q-values above 0.05.
     """
-    unit = frame_unit("frame", frame, ["score"], "rank_features or select_features")
+    column = "entropy" if "entropy" in getattr(frame, "columns", ()) else "score"
+    unit = frame_unit("frame", frame, [column], "rank_features or select_features")
 
     def name(panel: Panel, row: int) -> str:
         return panel.cut(frame.index[row], 0.35 * panel.width)
 
-    return _bars(frame, "score", name, f"Score ({unit})", "columns", top, ax)
+    return _bars(frame, column, name, f"{column.title()} ({unit})", "columns", top, ax)
 
 
 def interactions(frame: Any, *, top: int = 20, ax: "Axes | None" = None) -> "Axes":

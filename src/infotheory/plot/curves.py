@@ -87,7 +87,7 @@ def gain_curve(x: Any, y: Any, *, base: float = 2, ax: "Axes | None" = None) -> 
     if absent:
         gains = np.maximum(gains, _gains(np.roll(classes, absent))[cuts + absent])
     values = ranked.columns[0].values[rows]
-    thresholds = midpoints(ranked.features[0], values[cuts - 1], values[cuts])
+    thresholds = midpoints(values[cuts - 1], values[cuts], ranked.features[0].exact is not None)
 
     panel, label = Panel(ax), getattr(x, "name", None)
     name = panel.cut("x" if label is None else label, panel.width / 3)

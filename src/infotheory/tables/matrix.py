@@ -10,6 +10,7 @@ from infotheory.core.checks import check_choice, unit
 from infotheory.core.norms import NORMS, share
 from infotheory.core.threads import thread_map
 from infotheory.estimators.chance import expected_by_level
+from infotheory.tables.description import column_sums
 from infotheory.tables.pairs import Counts, Tile
 from infotheory.tables.ranking import check_estimator, scorer_for
 from infotheory.tables.reading import NO_TARGET, encode_table
@@ -68,24 +69,9 @@ def mutual_information_matrix(
 
     table = encode_table(data, NO_TARGET, given, categorical, continuous, bins, n_jobs, check_width)
     scorer, size = scorer_for(table, estimator), len(table.names)
-    margins: list[Array] = []  # rows of column, stratum and count
-
-    def survey(tile: Tile, counts: Counts | Cells) -> Array:
-        if isinstance(counts, Cells):
-            found = [tile.seconds[0] + 0 * counts.counts, counts.codes[1], counts.counts]
-            strata = counts.margin([1])
-        else:
-            stratum, level = counts.table[0].nonzero()
-            column = tile.seconds[counts.second_starts.searchsorted(level, "right") - 1]
-            found = [column, stratum, counts.table[0, stratum, level]]
-            strata = counts.table[0, :, : counts.second_starts[1]].sum(axis=1)
-        margins.append(np.array(found))
-        sums = scorer.full_sums(counts)
-        return np.vstack([sums, np.full_like(sums, scorer.terms.total(strata))])
-
-    singles, (whole, *_) = table.against(table.nothing, table.given, survey)
+    singles, whole, margins = column_sums(table, scorer)
     entropies = scorer.nats(whole - singles)
-    chance = _expected(np.hstack(margins), table, scorer) if scorer.chance else None
+    chance = _expected(margins, table, scorer) if scorer.chance else None
     matrix = np.empty((size, size))
 
     def fill(tile: Tile, counts: Counts | Cells) -> None:

@@ -110,9 +110,7 @@ def rank_features(
         "mutual_information": information / nats,
         "pvalue": pvalues,
         "qvalue": qvalues(pvalues, len(pvalues)),
-        "treated_as": table.treated_as,
-        "levels": table.levels,
-        "missing": table.missing,
+        **table.treatments(),
     }
     order = np.argsort(-scores, kind="stable")
     frame = pd.DataFrame(

@@ -81,6 +81,9 @@ class Table(abc.ABC):
                 for j in range(i if firsts is seconds else 0, len(seconds)):
                     yield Tile(firsts[i : i + 1], seconds[j : j + 1], within)
 
+    def treatments(self) -> dict[str, Array]:
+        return {"treated_as": self.treated_as, "levels": self.levels, "missing": self.missing}
+
     def index(self, columns: Array, name: str | None = "feature") -> "pd.Index":
         import pandas as pd
 

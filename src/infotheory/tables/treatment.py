@@ -181,11 +181,8 @@ def _for_categories(column: Column, rows: int, missing: int, forced: bool) -> Co
 def _if_codes(tally: Tally, edges: Array) -> Array | None:
     """The distinct values, if they seem to be category codes, whose signal bins would blur."""
     levels, ranks = np.unique(tally.columns[0].values, return_inverse=True)
-    counts = sum_by(ranks, len(levels), tally.counts).astype(float)
-    # The histogram of a measurement has a shape, and a smooth one. Each test is a χ² over its df.
-    flat = counts.var() < 2 * counts.mean()
-    ragged = np.mean(np.diff(counts) ** 2 / (counts[1:] + counts[:-1])) > 3
-    if (flat or ragged) and (len(tally.columns) == 1 or counts.mean() >= 30):
+    counts = sum_by(ranks, len(levels), tally.counts)
+    if counts.mean() >= (5 if len(tally.columns) == 1 else 30) and not _has_shape(counts):
         return levels
     if len(tally.columns) == 1:
         return None
@@ -199,3 +196,16 @@ def _if_codes(tally: Tally, edges: Array) -> Array | None:
         cells.total * expected_information(cells),
     )
     return levels if observed > chance + 5 * math.sqrt(chance) + 3 else None
+
+
+def _has_shape(counts: Array) -> bool:
+    """Whether how often a value occurs depends on where it lies, as it does for a measurement.
+
+    This is Kruskal and Wallis's test across four runs of values, at about the 1% level.
+    """
+    ordered = np.sort(counts)
+    ranks = ordered.searchsorted(counts) + ordered.searchsorted(counts, "right")
+    between = sum(
+        len(run) * (run.mean() - ranks.mean()) ** 2 for run in np.array_split(ranks, 4) if len(run)
+    )
+    return bool(between > 11 * ranks.var())
