@@ -1,4 +1,4 @@
-"""Ranking Parquet files larger than the memory used, beside GROUP BY queries for the same counts."""
+"""Ranking large Parquet files, beside GROUP BY queries for the same counts. Needs Linux."""
 
 import json
 import subprocess
@@ -14,12 +14,12 @@ from benchmarks.harness import Job, Peer, Timed
 
 #: Each runs in a process of its own, after a run on a small file, and leaves the first column's MI.
 PROGRAM = """
-import json, resource, sys, time
+import json, sys, time
 {define}
 run(sys.argv[2])
 start = time.perf_counter()
 answer = run(sys.argv[1])
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+peak = 1024 * int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
 print(json.dumps([answer, time.perf_counter() - start, peak]))
 """
 OURS = """
@@ -33,7 +33,8 @@ duckdb.execute("SET enable_progress_bar = false")
 def run(path):
     queries = [f"SELECT x{j}, y, count(*) FROM read_parquet(?) GROUP BY ALL" for j in range(20)]
     counts = [duckdb.execute(query, [path]).fetchall() for query in queries]
-    return it.JointDistribution.from_counts({(x, y): n for x, y, n in counts[0]}).mutual_information()
+    table = {(x, y): n for x, y, n in counts[0]}
+    return it.JointDistribution.from_counts(table).mutual_information()
 """
 
 

@@ -92,7 +92,7 @@ def test_past_the_limit_on_levels(frame, parquet, monkeypatch):
     frame.assign(id=frame.id.str[:-1] + frame.late).to_parquet(parquet)
     monkeypatch.setattr(summaries, "MOST_LEVELS", 300)
     assert it.rank_features(parquet, "y").treated_as["id"] == "too many levels"
-    with pytest.raises(ValueError, match="more than 300 levels"):
+    with pytest.raises(ValueError, match=r"more levels than .*at most 300"):
         it.rank_features(parquet, "id")
     monkeypatch.setattr(rows, "MOST_VALUES", 8000)
     with pytest.raises(ValueError, match="more than 1,000 distinct rows"):

@@ -42,7 +42,10 @@ class Column(NamedTuple):
 def is_a(value: Any, module: str, *classes: str) -> bool:
     """`isinstance` against a library that may not be loaded, in which case the answer is no."""
     library = sys.modules.get(module)
-    return library is not None and any(isinstance(value, getattr(library, c, ())) for c in classes)
+    for name in classes if library is not None else ():
+        if isinstance(value, getattr(library, name, ())):
+            return True
+    return False
 
 
 def is_sparse(value: Any) -> bool:
@@ -207,7 +210,9 @@ def _from_arrow(name: str, array: Any) -> Column:
     codes, labels = codes.to_numpy(), coded.dictionary.to_pylist()
     if types.is_dictionary(kind):  # a dictionary that came with the data may repeat a label
         distinct = _from_objects(name, labels)
-        return Column(np.append(distinct.values, -1)[codes], distinct.labels, categorical=True)
+        if not np.array_equal(distinct.values, np.arange(len(labels))):
+            codes = np.append(distinct.values, -1)[codes]
+        return Column(codes, distinct.labels, categorical=True)
     return _labelled(codes, labels)
 
 

@@ -1,5 +1,6 @@
 """Tables and grouped variables of any container, as named columns of equal length."""
 
+import sys
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -105,8 +106,9 @@ def read_variables(
 def read_columns(raw: Mapping[str, Any], n_jobs: int | None = None) -> dict[str, Column]:
     """Read columns that must line up row by row."""
     check_indexes(raw)
-    slow = [c for c in raw.values() if not isinstance(c, np.ndarray | list | tuple)]
-    if len(slow) > 1 and sum(getattr(c, "__len__", int)() for c in slow) > THREADED:
+    sample = next(iter(raw.values()))
+    in_python = isinstance(sample, np.ndarray | list | tuple)  # threads would only wait in turn
+    if not in_python and getattr(sample, "__len__", int)() > THREADED:
         read = thread_map(lambda item: read_column(*item), list(raw.items()), n_jobs)
     else:
         read = [read_column(name, values) for name, values in raw.items()]
@@ -129,11 +131,13 @@ def check_lengths(first: str, rows: int, second: str, others: int) -> None:
 
 def check_indexes(raw: Mapping[str, Any]) -> None:
     """Refuse pandas objects that pair their rows one way by index and another by position."""
-    indexed = [(n, v.index) for n, v in raw.items() if is_a(v, "pandas", "Series", "DataFrame")]
+    pandas = sys.modules.get("pandas")
+    kinds = (pandas.Series, pandas.DataFrame) if pandas else ()
+    indexed = [(name, values.index) for name, values in raw.items() if isinstance(values, kinds)]
     for name, index in indexed[1:]:
         first, expected = indexed[0]
-        check_lengths(first, len(expected), name, len(index))
-        if not index.equals(expected):
+        if not index.is_(expected) and not index.equals(expected):
+            check_lengths(first, len(expected), name, len(index))
             raise ValueError(
                 f"the indexes of {first} and {name} differ; use .align() to pair rows by index, "
                 "or .to_numpy() to pair them by position"

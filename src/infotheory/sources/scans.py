@@ -1,4 +1,4 @@
-"""One file as a DuckDB query, streamed as Arrow batches.
+"""One file streamed as Arrow batches, by default from a DuckDB query.
 
 Paths and keys enter a query as parameters and columns by position, so nothing in a file is SQL.
 """

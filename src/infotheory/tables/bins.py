@@ -131,33 +131,45 @@ def assign(values: Array, starts: Array, edges: Array, cuts: Array, out: Array) 
                     found[i] += part[i] > edge
 
 
-@kernel(lambda block, *_: block.size)
-def narrow(block: Array, tile: int, few: int, out: Array, sizes: Array, levels: Array) -> None:
-    """Code, with no sort, each row of `block` that holds whole numbers spanning under `few` ≤ 64.
+def as_bytes(values: Array) -> Array:
+    """Whole numbers from -128 to 126 as bytes that keep their order, and 255 for any other."""
+    if values.dtype.kind == "f" and values.dtype.itemsize not in (4, 8):
+        values = values.astype(np.float64)
+    values = np.ascontiguousarray(values.view(np.int8) if values.dtype == bool else values)
+    out = np.empty(values.shape, np.uint8)
+    _as_bytes(read_only(values.ravel()), out.ravel())
+    return out
 
-    Other rows keep size 0. It reads `tile` values of every row at a time, so that a transposed
-    block is read from memory once.
+
+@kernel(lambda values, out: len(values))
+def _as_bytes(values: Array, out: Array) -> None:
+    for i in range(len(values)):
+        value = values[i]
+        near = np.int64(value) if -129 < value < 127 else np.int64(127)
+        out[i] = near + 128 if near == value else 255
+
+
+@kernel(lambda codes, *_: codes.size)
+def narrow(codes: Array, few: int, sizes: Array, levels: Array) -> None:
+    """Code from 0, with no sort, each row of `as_bytes` that spans at most `few` ≤ 64 values.
+
+    Other rows keep size 0.
     """
-    lows, highs, whole = block[:, 0].copy(), block[:, 0].copy(), np.ones(len(block), np.bool_)
-    for first in range(0, block.shape[1], tile):
-        for j in range(len(block)):
-            if whole[j]:
-                part, codes = block[j, first : first + tile], out[j, first:]
-                low, high, odd = lows[j], highs[j], 0
-                for i in range(len(part)):
-                    value = part[i]
-                    low, high = value if value < low else low, value if value > high else high
-                    near = np.int64(value) if -1e15 < value < 1e15 else np.int64(0)
-                    odd += near != value
-                    codes[i] = near & 255
-                lows[j], highs[j] = low, high
-                whole[j] = not odd and np.int64(high) - np.int64(low) < few
-    for j in range(len(block)):
-        if whole[j]:
-            codes, least, seen = out[j], np.int64(lows[j]), np.uint64(0)
-            for i in range(len(codes)):
-                codes[i] = (np.int64(codes[i]) - least) & 63
-                seen |= np.uint64(1) << np.uint64(codes[i])
-            sizes[j] = np.int64(highs[j]) - least + 1
+    for j in range(len(codes)):
+        row, seen = codes[j], np.uint64(0)
+        low = high = row[0]
+        for i in range(len(row)):
+            low, high = min(low, row[i]), max(high, row[i])
+        if high < 255 and high - low < few:
+            for i in range(len(row)):
+                row[i] -= low
+                seen |= np.uint64(1) << np.uint64(row[i] & 63)
+            sizes[j] = np.int64(high - low) + 1
             for code in range(sizes[j]):
                 levels[j] += (seen >> np.uint64(code)) & np.uint64(1) > 0
+
+
+def expect(values: int) -> None:
+    """Announce a table of so many values, to be encoded in blocks."""
+    _as_bytes.expect(values)
+    narrow.expect(values)

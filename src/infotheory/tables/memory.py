@@ -1,6 +1,5 @@
 """Tables in memory, encoded once: plain numbers a block at a time, and other columns one by one."""
 
-import itertools
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
@@ -10,7 +9,7 @@ import numpy as np
 from infotheory.core.arrays import Array, read_only
 from infotheory.core.columns import Column
 from infotheory.core.threads import thread_map
-from infotheory.tables.bins import Survey, assign, narrow, survey, widened
+from infotheory.tables.bins import Survey, as_bytes, assign, expect, narrow, survey, widened
 from infotheory.tables.pairs import Codes, Tile
 from infotheory.tables.roles import code_role, no_rows, strata, with_target
 from infotheory.tables.table import R, Score, Table
@@ -102,11 +101,14 @@ class DenseTable(MemoryTable):
             blocks[self._dtype(j) if fits and name not in special else None].append(j)
         tasks = [(False, np.array([j])) for j in blocks.pop(None, [])]
         step = max(1, _BLOCK // self.rows)
-        if isinstance(source, np.ndarray) and not source.flags.f_contiguous:
-            step = max(step, 32)  # whole cache lines of each row
         for columns in blocks.values():
             tasks += [(True, np.array(columns[i : i + step])) for i in range(0, len(columns), step)]
-        narrow.expect(self._matrix.size)
+        expect(self._matrix.size)
+        self._transposed = isinstance(source, np.ndarray) and not source.flags.f_contiguous
+        if self._transposed:
+            rows = max(64, _BLOCK // 2 // len(self.names))
+            parts = [slice(start, start + rows) for start in range(0, self.rows, rows)]
+            thread_map(self._transpose, parts, self.n_jobs)
         thread_map(lambda task: self._encode(*task), tasks, self.n_jobs, "Encoding columns")
         return self
 
@@ -115,7 +117,15 @@ class DenseTable(MemoryTable):
             self.codes.prepare_planes(within, self.n_jobs)
 
     def _most_columns(self, first: int, within: int) -> int:
-        return (2**26 if self.codes.has_planes(first, within) else 2**22) // self.rows
+        return (2**24 if self.codes.has_planes(first, within) else 2**22) // self.rows
+
+    def _transpose(self, part: slice) -> None:
+        """Read an array stored row by row in that order. Bytes are far quicker to turn around."""
+        assert isinstance(self._source, np.ndarray)
+        found = as_bytes(
+            self._source[part if isinstance(self._kept, slice) else self._kept[part]]
+        ).T
+        self._matrix[:, part] = found if len(found) == len(self.names) else found[self._positions]
 
     def _dtype(self, j: int) -> Any:
         """What the column is stacked by, or None if it must be encoded alone."""
@@ -143,10 +153,7 @@ class DenseTable(MemoryTable):
             block = source[columns[0]].values[None]
         else:
             block = np.array([source[j].values for j in columns.tolist()])
-        block = block if isinstance(self._kept, slice) else block.take(self._kept, axis=1)
-        if block.dtype.kind == "f" and block.dtype.itemsize not in (4, 8):
-            return block.astype(np.float64)
-        return block.view(np.uint8) if block.dtype == bool else block
+        return block if isinstance(self._kept, slice) else block.take(self._kept, axis=1)
 
     def _encode(self, stacked: bool, columns: Array) -> None:
         if stacked:
@@ -156,36 +163,24 @@ class DenseTable(MemoryTable):
 
     def _encode_block(self, columns: Array) -> Array:
         """Encode columns of one dtype, and return those that need a closer look."""
-        block, kind = self._block(columns), self._dtype(columns[0])
-        bins, few = self._overrides.limits(self.rows)
-        categories = isinstance(kind, tuple) or kind.kind == "b"
-        codes, (sizes, levels) = (
-            np.empty(block.shape, np.uint8),
-            np.zeros((2, len(block)), np.int64),
-        )
-        tile = 2**13 if block.flags.c_contiguous else 2**7
-        narrow(read_only(block), tile, 64 if categories else min(few, 64), codes, sizes, levels)
+        kind, (bins, few) = self._dtype(columns[0]), self._overrides.limits(self.rows)
+        labelled = isinstance(kind, tuple)
+        categories = labelled or kind.kind == "b"
+        codes = self._matrix[columns] if self._transposed else as_bytes(self._block(columns))
+        for i in np.flatnonzero(codes.min(axis=1) < 128) if labelled else ():
+            self.missing[columns[i]] = np.count_nonzero(codes[i] < 128)
+        sizes, levels = np.zeros((2, len(columns)), np.int64)
+        narrow(codes, 64 if categories else min(few, 64), sizes, levels)
         self.treated_as[columns] = CATEGORICAL if categories else DISCRETE
-        self.sizes[columns], self.levels[columns] = sizes, levels
-        if isinstance(kind, tuple):
-            for i in np.flatnonzero(block.min(axis=1) < 0):
-                self.missing[columns[i]] = np.count_nonzero(block[i] < 0)
-        rest, unsettled = np.flatnonzero(sizes == 0), []
-        step = max(1, _BLOCK // self.rows)
-        for part in (rest[i : i + step] for i in range(0, len(rest), step)):
-            values, starts = widened(block[part]), np.arange(len(part) + 1) * self.rows
-            found = survey(np.sort(values).ravel(), None, starts, bins, few)
-            treated = self._record_survey(columns[part], found, few)
-            binned = np.empty(values.shape, np.uint8)
-            assign(
-                read_only(values.ravel()),
-                starts,
-                found.edges,
-                np.maximum(found.cuts, 0),
-                binned.ravel(),
-            )
-            binned[found.cuts < 0] = 0
-            codes[part] = binned
-            unsettled.append(columns[part][treated == UNSETTLED])
+        self.sizes[columns], self.levels[columns], self._matrix[columns] = sizes, levels, codes
+        columns = columns[sizes == 0]
+        if not len(columns):
+            return columns
+        values, starts = widened(self._block(columns)), np.arange(len(columns) + 1) * self.rows
+        found = survey(np.sort(values).ravel(), None, starts, bins, few)
+        treated, codes = self._record_survey(columns, found, few), codes[: len(columns)]
+        cuts = np.maximum(found.cuts, 0)
+        assign(read_only(values.ravel()), starts, found.edges, cuts, codes.ravel())
+        codes[found.cuts < 0] = 0
         self._matrix[columns] = codes
-        return np.fromiter(itertools.chain(*unsettled), np.int64)
+        return np.asarray(columns[treated == UNSETTLED])

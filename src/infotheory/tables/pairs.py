@@ -62,7 +62,10 @@ def groups_of(columns: Array, sizes: Array, levels: int, most: int) -> Iterator[
 
 
 class Codes:
-    """Encoded columns in memory: a byte a value in `matrix`, but for those kept `apart`."""
+    """Encoded columns in memory: a byte a value in `matrix`, but for those kept `apart`.
+
+    The first column after those of `matrix` is constant.
+    """
 
     def __init__(self, matrix: Array, apart: dict[int, Array], sizes: Array) -> None:
         self.matrix, self.apart, self.sizes, self.rows = matrix, apart, sizes, matrix.shape[1]
@@ -93,7 +96,8 @@ class Codes:
         first_planes[columns] = starts[:-1]
         order = np.argsort(classes, kind="stable")
         bounds = starts_of(counts)
-        planes = np.zeros((words[-1], starts[-1]), np.uint64)
+        planes = np.zeros((words[-1], starts[-1] + 1), np.uint64)
+        planes[:, -1], first_planes[len(self.matrix)] = 2**64 - 1, starts[-1]  # the constant
 
         def pack(part: slice) -> None:
             _pack(self.matrix, columns[part], starts[part], order, bounds, words, planes)
@@ -193,24 +197,28 @@ def _ones(x: np.uint64) -> np.uint64:
 @kernel(lambda planes, firsts, second, words, out: 4 * len(planes) * len(firsts) * out.shape[2])
 def _overlaps(planes: Array, firsts: Array, second: int, words: Array, out: Array) -> None:
     """Add to `out` the rows that each plane in `firsts` shares with those from `second` on."""
-    block, own = np.zeros((_WORDS, 256), np.uint64), np.empty(_WORDS, np.uint64)
+    copy = np.empty((_WORDS, 264), np.uint64)
+    aligned = -np.int64(copy.ctypes.data) // 8 % 8
     for start in range(0, out.shape[2], 256):
         width = min(256, out.shape[2] - start)
         for c in range(len(words) - 1):
             for word in range(words[c], words[c + 1], _WORDS):
-                for w in range(_WORDS):
-                    source = planes[word + w, second + start :]
-                    for q in range(width):
-                        block[w, q] = source[q]
-                for p in range(len(firsts)):
+                block, at = planes[word:], second + start
+                if len(firsts) > 32:  # read many times, so worth copying to whole cache lines
                     for w in range(_WORDS):
-                        own[w] = planes[word + w, firsts[p]]
-                    a0, a1, a2, a3, a4, a5, a6, a7 = own
+                        source, target = block[w, at:], copy[w, aligned:]
+                        for q in range(width):
+                            target[q] = source[q]
+                    block, at = copy, aligned
+                b0, b1, b2, b3 = block[0, at:], block[1, at:], block[2, at:], block[3, at:]
+                b4, b5, b6, b7 = block[4, at:], block[5, at:], block[6, at:], block[7, at:]
+                for p in range(len(firsts)):
+                    a0, a1, a2, a3, a4, a5, a6, a7 = planes[word : word + _WORDS, firsts[p]]
                     sums = out[p, c, start:]
                     for q in range(width):
                         sums[q] += np.int64(
-                            (_ones(a0 & block[0, q]) + _ones(a1 & block[1, q]))
-                            + (_ones(a2 & block[2, q]) + _ones(a3 & block[3, q]))
-                            + (_ones(a4 & block[4, q]) + _ones(a5 & block[5, q]))
-                            + (_ones(a6 & block[6, q]) + _ones(a7 & block[7, q]))
+                            (_ones(a0 & b0[q]) + _ones(a1 & b1[q]))
+                            + (_ones(a2 & b2[q]) + _ones(a3 & b3[q]))
+                            + (_ones(a4 & b4[q]) + _ones(a5 & b5[q]))
+                            + (_ones(a6 & b6[q]) + _ones(a7 & b7[q]))
                         )

@@ -117,12 +117,8 @@ def _in_memory(data: Any, n_jobs: int | None) -> tuple[list[Hashable], int, Any]
         and data.size
         and data.shape[1] > max(50, len(data) // 100)
     ):
-        dtypes = set(data.dtypes)  # a wide frame of one dtype is quicker to read as an array
-        if (
-            len(dtypes) == 1
-            and isinstance(dtype := dtypes.pop(), np.dtype)
-            and dtype.kind in "biuf"
-        ):
+        first, *others = data.dtypes  # a wide frame of one dtype is quicker to read as an array
+        if isinstance(first, np.dtype) and first.kind in "biuf" and set(others) == {first}:
             names, data = list(data.columns), data.to_numpy()
             check_unique("data, among its column names,", names)
     if is_sparse(data):

@@ -23,6 +23,7 @@ from infotheory.tables.summaries import (
     binned_coder,
     coder_from,
     merge_summaries,
+    most_numbers,
     summarize,
 )
 from infotheory.tables.table import R, Score, Table
@@ -180,12 +181,15 @@ def _summarize(
         beside = [
             Column(codes) for codes, want in zip(roles.codes(kept), wanted, strict=True) if want
         ]
-    found = thread_map(lambda name: summarize(kept[name], beside), names, n_jobs)
+    found = thread_map(
+        lambda name: summarize(kept[name], beside, most_numbers(len(names))), names, n_jobs
+    )
     return row_count(chunk), row_count(kept), found
 
 
 def _merge_summaries(a: Any, b: Any) -> tuple[int, int, list[Summary]]:
-    both = list(map(merge_summaries, a[2], b[2])) if a[1] and b[1] else a[2] or b[2]
+    merge = functools.partial(merge_summaries, limit=most_numbers(len(a[2]) or 1))
+    both = list(map(merge, a[2], b[2])) if a[1] and b[1] else a[2] or b[2]
     return a[0] + b[0], a[1] + b[1], both
 
 

@@ -78,19 +78,23 @@ class Sketch(NamedTuple):
 Summary = Tally | Sketch
 
 
-def summarize(column: Column, beside: Sequence[Column]) -> Summary:
+def most_numbers(columns: int) -> int:
+    """The limit for a column of numbers, which is lower in a wide table to bound their sum."""
+    return min(MOST_LEVELS, max(SKETCH, 10**7 // columns))
+
+
+def summarize(column: Column, beside: Sequence[Column], limit: int) -> Summary:
     """A tally of `column` with the columns of codes `beside` it, or a sketch of it alone."""
-    head = column.values[: MOST_LEVELS + 1]
-    if column.labels is None and column.values.dtype.kind in "fmM" and len(head) > MOST_LEVELS:
-        sample = np.sort(head[::50])  # without a repeat here, exact counting is a waste of time
-        if (sample[1:] > sample[:-1]).all() and _levels(column) > MOST_LEVELS:
-            return Sketch.of(column, None)
-    return _bounded(Tally.of([column, *beside]))
+    if column.labels is None and len(column.values) > limit:
+        sample = np.sort(column.values[:: len(column.values) // 500 + 1])
+        if np.count_nonzero(sample[1:] == sample[:-1]) < 5 and _levels(column) > limit:
+            return Sketch.of(column, None)  # which spares counting values only to drop them
+    return _bounded(Tally.of([column, *beside]), limit)
 
 
-def merge_summaries(first: Summary, second: Summary) -> Summary:
+def merge_summaries(first: Summary, second: Summary, limit: int) -> Summary:
     if isinstance(first, Tally) and isinstance(second, Tally):
-        return _bounded(first.merge(second))
+        return _bounded(first.merge(second), limit)
     return _sketch(first).merge(_sketch(second))
 
 
@@ -104,8 +108,9 @@ def _sketch(summary: Summary) -> Sketch:
     return Sketch.of(summary.columns[0], summary.counts) if isinstance(summary, Tally) else summary
 
 
-def _bounded(tally: Tally) -> Summary:
-    small = len(tally.counts) <= MOST_LEVELS or _levels(tally.columns[0]) <= MOST_LEVELS
+def _bounded(tally: Tally, limit: int) -> Summary:
+    limit = limit if tally.columns[0].labels is None else MOST_LEVELS
+    small = len(tally.counts) <= limit or _levels(tally.columns[0]) <= limit
     return tally if small else _sketch(tally)
 
 
@@ -141,6 +146,6 @@ def binned_coder(name: Hashable, sketch: Sketch, overrides: Overrides) -> Coder:
 
 def too_many_levels(name: Hashable, remedy: str) -> ValueError:
     return ValueError(
-        f"{column_title(name)} has more than {MOST_LEVELS:,} levels, the limit for files and Dask "
-        f"frames; {remedy}, or read the table into memory"
+        f"{column_title(name)} has more levels than a file or a Dask frame may (at most "
+        f"{MOST_LEVELS:,}); {remedy}, or read the table into memory"
     )
