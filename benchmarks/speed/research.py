@@ -22,7 +22,7 @@ def jobs():
     rng = np.random.default_rng(0)
     x = rng.integers(2, size=1_000_000)
     y = np.roll(x, 1) ^ (rng.random(len(x)) < 0.2)
-    for history, target in ((3, 1), (8, None)):
+    for history, target in ((3, 1), (8, 1)):
         yield Job(
             f"Transfer entropy, 1 million binary steps, history {history}",
             lambda history=history: it.transfer_entropy(x, y, history=history),

@@ -30,9 +30,10 @@ class Cells(NamedTuple):
 
     @classmethod
     def from_array(cls, table: Array) -> "Cells":
-        where = np.nonzero(table)
-        counts = table[where]
-        return cls(np.array(where, np.int64), counts, table.shape, total_of(counts))
+        occupied = table != 0
+        counts = table[occupied]
+        codes = np.flatnonzero(occupied)[None] if table.ndim == 1 else np.array(occupied.nonzero())
+        return cls(codes.astype(np.int64, copy=False), counts, table.shape, total_of(counts))
 
     def to_array(self) -> Array:
         check_fits(8 * math.prod(self.shape), "the dense table", "use to_frame() or a marginal")

@@ -32,6 +32,29 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
         raise ValueError(f"{name} is {value!r}; pass one of {listed}")
 
 
+def check_text(name: str, value: Any) -> str:
+    """For an option that is compared with a name before its choices are known."""
+    if not isinstance(value, str):
+        raise TypeError(f"{name} is of type {type(value).__name__}; pass its name as text")
+    return value
+
+
+def check_flag(name: str, value: Any) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise TypeError(f"{name} is of type {type(value).__name__}; pass True or False")
+    return bool(value)
+
+
+def is_collection(value: Any) -> bool:
+    """Whether `value` holds several values, and is not one value such as a name or a number."""
+    sized = (
+        isinstance(value, Collection)
+        and getattr(value, "ndim", 1) > 0
+        and not hasattr(value, "nnz")
+    )
+    return sized and not isinstance(value, str | bytes)
+
+
 def check_integer(name: str, value: Any, least: int = 1) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} is {value!r}; pass a whole number of at least {least}")
@@ -62,7 +85,11 @@ def generator(rng: Any) -> "np.random.Generator":
 
 
 def check_unique(what: str, names: Sequence[Hashable]) -> None:
-    if len(set(names)) < len(names):
+    try:
+        distinct = len(set(names))
+    except TypeError:
+        raise TypeError(f"{what} has a list or an array in it; pass text or numbers") from None
+    if distinct < len(names):
         name, times = Counter(names).most_common(1)[0]
         raise ValueError(f"{what} has {name!r} {times} times; make each one different")
 

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from infotheory.core.arrays import Array
+from infotheory.core.factorizing import repeats
 
 
 class Column(NamedTuple):
@@ -73,7 +74,7 @@ def read_column(name: str, values: Any) -> Column:
     if isinstance(values, np.ndarray):
         return _from_numpy(name, values)
     if isinstance(values, list | tuple):
-        return _from_objects(name, values)
+        return _from_numpy(name, np.fromiter(values, object, len(values)))
     if is_a(values, "pandas", "Series", "Index") and not is_a(values, "pandas", "MultiIndex"):
         return _from_pandas(name, values.array)
     if is_a(values, "pandas.api.extensions", "ExtensionArray"):
@@ -88,7 +89,11 @@ def read_column(name: str, values: Any) -> Column:
             return Column(np.arange(values.start, values.stop, values.step))
     elif hasattr(values, "__array__") and not np.isscalar(values):
         return _from_numpy(name, np.asarray(values))
-    if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+    if (
+        isinstance(values, str | bytes | Mapping | Set)
+        or is_sparse(values)
+        or not isinstance(values, Iterable)
+    ):
         hint = "; list(text) gives its characters" if isinstance(values, str) else ""
         raise TypeError(
             f"{name} is of type {type(values).__name__}; pass a list, an array or a column of "
@@ -101,7 +106,11 @@ def _from_numpy(name: str, values: Array) -> Column:
     if values.ndim != 1:
         raise ValueError(f"{name} has shape {values.shape}; pass one value a row")
     if values.dtype.kind not in "biufmM":
-        return _from_objects(name, values.tolist())
+        found = repeats(values) if type(values) is np.ndarray else None
+        if found is None:
+            return _from_objects(name, values.tolist())
+        short = _from_objects(name, found[1].tolist())
+        return short.take(found[0])
     mask = None
     if type(values) is not np.ndarray and is_a(values, "numpy.ma", "MaskedArray"):
         mask = np.ma.getmaskarray(values)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from infotheory.core.arrays import Array, read_only
-from infotheory.core.encoding import Coded, factorize
+from infotheory.core.encoding import Coded
+from infotheory.core.factorizing import factorize
 from infotheory.core.kernels import inner, kernel
 from infotheory.core.threads import thread_map
 
@@ -16,7 +17,7 @@ SMALL_TABLE = 4096
 #: Rows that a thread counts at a time. It does not depend on the threads, so nor do float sums.
 SEGMENT = 2**19
 _BLOCK = 2048
-_MOST_COLUMNS = 8
+_MOST_COLUMNS = 16
 
 
 class OutOfRange(Exception):
@@ -30,9 +31,9 @@ def count(
     rows, shape = len(columns[0].values), [column.size for column in columns]
     size = math.prod(shape)
     exact = weights is not None and weights.dtype == object
-    if size <= max(rows, SMALL_TABLE) and len(columns) <= _MOST_COLUMNS and not exact:
+    if size <= max(2 * rows, SMALL_TABLE) and len(columns) <= _MOST_COLUMNS and not exact:
         table = count_table(columns, weights, n_jobs)
-        cells = table.nonzero()[0]
+        cells = np.flatnonzero(table != 0)
         return _unravel(cells, shape), table[cells]
     if size < 2**63 and weights is None:
         keys = _keys(columns)

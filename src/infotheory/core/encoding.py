@@ -1,6 +1,5 @@
 """Samples become integer codes."""
 
-import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from infotheory.core.arrays import Array
 from infotheory.core.columns import Column
+from infotheory.core.factorizing import factorize
 
 #: Rows from which a sample is worth taking to guess the range of an integer column.
 GUESS_FROM = 2**17
@@ -59,38 +59,33 @@ def encode(column: Column, guess: bool = False) -> Coded:
     if mask is not None:
         inside = encode(Column(values))
         if inside.labels is None:
-            inside = Coded(inside.codes(), 0, 0, np.arange(inside.size) + inside.low)
-        assert inside.labels is not None
-        return encode(Column(np.where(mask, np.int32(-1), inside.values), inside.labels))
+            codes, labels = inside.codes(), np.arange(inside.size) + inside.low
+        else:
+            codes, labels = inside.values, inside.labels
+        narrow = codes.astype(np.min_scalar_type(-len(labels) - 1))
+        return encode(Column(narrow | -mask.view(np.int8), labels))  # all bits set is -1
     if values.dtype.kind == "b":
         return Coded(values.view(np.uint8), 0, 2, np.array([False, True]))
     if values.dtype.kind in "iu":
-        guess = guess and len(values) >= GUESS_FROM
-        seen = np.append(values[:: len(values) // 1021], values[-1]) if guess else values
-        low, high = int(seen.min()), int(seen.max())
+        ends = _guess_ends(values) if guess and len(values) >= GUESS_FROM else None
+        low, high = ends or (int(values.min()), int(values.max()))
         if high - low < max(len(values), 256) and -(2**62) < low <= high < 2**62:
-            if guess:  # leave room for the rare levels that a sample misses
-                margin = (high - low) // 2 + 2
-                low, high = max(low - margin, min(low, 0)), high + margin
             signed = values.view(np.int64) if values.dtype == np.uint64 else values
             return Coded(signed, low, high - low + 1)
     codes, labels = factorize(values)
     return Coded(codes, -1, len(labels) + 1, labels)
 
 
-def factorize(values: Array) -> tuple[Array, Array]:
-    """The distinct numbers or dates, in no set order, and each row's position in them or -1."""
-    hashable = values.dtype.kind != "f" or values.dtype.itemsize in (4, 8)
-    if hashable and len(values) > (2000 if "pandas" in sys.modules else 2_000_000):
-        import pandas as pd
-
-        if values.dtype.kind not in "mM":
-            return pd.factorize(values, size_hint=1024)  # type: ignore[no-any-return]
-    labels, codes = np.unique(values, return_inverse=True)
-    if labels.dtype.kind in "fmM" and np.isnan(labels[-1]):
-        codes[codes == len(labels) - 1] = -1
-        labels = labels[:-1]
-    return codes, labels
+def _guess_ends(values: Array) -> tuple[int, int] | None:
+    """The range of a sample, if it is narrow. Where its ends are rare, more may lie beyond."""
+    sample = np.append(values[:: len(values) // 1021], values[-1])
+    low, high = int(sample.min()), int(sample.max())
+    if high - low > 100:
+        return None
+    if low == high or min(np.count_nonzero(sample == end) for end in (low, high)) < 10:
+        margin = (high - low) // 2 + 10
+        return max(low - margin, min(low, 0)), high + margin
+    return low, high
 
 
 def label_order(labels: Sequence[Any]) -> list[int]:

@@ -19,6 +19,7 @@ from infotheory.core.cells import Cells
 from infotheory.core.counting import sum_by
 from infotheory.core.kernels import Kernel, inner, kernel
 from infotheory.core.masses import as_integers, total_of
+from infotheory.core.threads import thread_map
 
 R = TypeVar("R")
 
@@ -28,14 +29,13 @@ _EXACT_TOTAL = 3_000_000_000
 
 def entropy(counts: Array) -> float:
     """H = −Σ p ln p."""
-    totals = np.array([total_of(counts)], counts.dtype)
-    value = _run(_surprisal, counts, np.zeros(len(counts), np.int64), totals)
-    return min(value, math.log(len(counts)))
+    total = total_of(counts)
+    return min(_surprisal(counts, total, counts, total), math.log(len(counts)))
 
 
 def conditional_entropy(cells: Cells) -> float:
     """H(first axis | second axis) = Σ p(x) H(Y | X = x)."""
-    return _run(_surprisal, cells.counts, np.arange(len(cells.counts)), cells.margin_by_cell([1]))
+    return _surprisal(cells.counts, cells.total, cells.counts, cells.margin_by_cell([1]))
 
 
 def information(cells: Cells) -> float:
@@ -59,7 +59,7 @@ def divergence(p: Array, q: Array, q_total: Any, q_outside: Any) -> float:
     p_total = total_of(p)
     if type(p_total) is float or type(q_total) is float:
         p_scale, q_scale = _scale(p_total), _scale(q_total)
-        p, q = np.ldexp(p.astype(float), p_scale), np.ldexp(q.astype(float), q_scale)
+        p, q = np.ldexp(np.asarray(p, float), p_scale), np.ldexp(np.asarray(q, float), q_scale)
         p_total = math.ldexp(p_total, p_scale)
         q_total, q_outside = math.ldexp(q_total, q_scale), math.ldexp(q_outside, q_scale)
     else:
@@ -70,23 +70,27 @@ def divergence(p: Array, q: Array, q_total: Any, q_outside: Any) -> float:
 
 def cross_entropy(p: Array, q: Array) -> float:
     """−Σ p ln q, from both counts on the same cells."""
-    total, occurs = total_of(q), p > 0
-    p, q = p[occurs], q[occurs]
-    if not q.all():
-        return math.inf
-    surprisals = _run(_log_ratios, np.full(len(q), total, q.dtype), q)
-    return float(np.sort((p / total_of(p)).astype(float) * surprisals).sum())
+    total = total_of(q)
+    if q.min() == 0:
+        if p[q == 0].any():
+            return math.inf
+        p, q = p[q > 0], q[q > 0]
+    return _surprisal(p, total_of(p), q, total)
 
 
 def jensen_shannon(p: Array, q: Array) -> float:
-    """The information that an outcome gives of whether p or q, equally likely, produced it."""
+    """The mean divergence of p and q from their even mixture, from counts on the same cells."""
     p_total, q_total = total_of(p), total_of(q)
     if type(p_total) is float or type(q_total) is float:
-        table = np.array([p / p_total, q / q_total], float)
+        sides = [np.asarray(p / p_total, float), np.asarray(q / q_total, float)]
     else:
         dtype = np.int64 if 2 * p_total * q_total < 2**63 else object
-        table = np.array([p.astype(dtype) * q_total, q.astype(dtype) * p_total])
-    return min(information(Cells.from_array(table)), math.log(2))
+        sides = [p.astype(dtype) * q_total, q.astype(dtype) * p_total]
+    mixture = sides[0] + sides[1]
+    total = total_of(mixture)
+    jobs = None if len(p) > 100_000 else 1
+    halves = thread_map(lambda side: divergence(side, mixture, total, 0 * total), sides, jobs)
+    return min(sum(halves) / 2, math.log(2))
 
 
 def product_divergence(cells: Cells, factors: Sequence[Array]) -> float:
@@ -128,6 +132,17 @@ def count_log_count(largest: int) -> Array:
     return np.asarray(counts * np.log(np.maximum(counts, 1)))
 
 
+def _surprisal(counts: Array, total: Any, parts: Array, wholes: Any) -> float:
+    """Σ counts/total · ln(wholes/parts)."""
+    shares = np.asarray(parts / wholes, float)
+    logs = np.log(shares if shares.min() else np.maximum(shares, 5e-324))
+    if len(near := np.flatnonzero(shares > 0.9)):  # there the share has lost digits to rounding
+        whole = wholes[near] if np.ndim(wholes) else wholes
+        logs[near] = np.log1p(np.asarray((parts[near] - whole) / whole, float))
+    logs *= shares if parts is counts and wholes is total else np.asarray(counts / total, float)
+    return 0.0 - _sum(logs)
+
+
 def _scale(total: float) -> int:
     """The power of two that keeps products of two floats clear of overflow and underflow."""
     return 500 - math.frexp(total)[1]
@@ -159,7 +174,7 @@ def _add(total: float, lost: float, term: float) -> tuple[float, float]:
 @inner
 def _log_ratio(a: Any, b: Any) -> float:
     """ln(a/b) for positive numbers of any size, with full precision near a = b."""
-    small, large, sign = (a, b, 1.0) if a < b else (b, a, -1.0)
+    small, large, sign = min(a, b), max(a, b), 1.0 if a < b else -1.0
     ratio = small / large
     if ratio > 0.9:
         return sign * math.log1p((small - large) / large) + 0.0
@@ -169,7 +184,7 @@ def _log_ratio(a: Any, b: Any) -> float:
 @inner
 def _term(a: Any, b: Any) -> tuple[float, Any]:
     """For a cell with p/q = a/b: its term as a multiple of p, and the a − b that the term holds."""
-    if abs(a - b) / max(a, b) > 0.1:
+    if min(a, b) / max(a, b) <= 0.9:
         return _log_ratio(a, b), a - b
     # With u = (r − 1)/(r + 1), φ(r)/r = 2u²/(1 + u) + 2(u³/3 + u⁵/5 + ...).
     u = (a - b) / b
@@ -187,14 +202,12 @@ def _log_ratios(a: Array, b: Array) -> Array:
     return ratios
 
 
-@kernel(lambda counts, *_: 2 * len(counts))
-def _surprisal(counts: Array, groups: Array, totals: Array) -> float:
-    """The mean of ln(its group's total / its count) over the cells."""
-    n = counts.sum()
+@kernel(lambda terms: len(terms) / 20, plain=math.fsum)
+def _sum(terms: Array) -> float:
     total = lost = 0.0
-    for i in range(len(counts)):
-        total, lost = _add(total, lost, counts[i] / n * _log_ratio(totals[groups[i]], counts[i]))
-    return float(total + lost)
+    for term in terms:
+        total, lost = _add(total, lost, term)
+    return total + lost
 
 
 @kernel(lambda p, *_: 3 * len(p))

@@ -210,7 +210,7 @@ def float_levels(column: Column, coded: Coded) -> Array | None:
         return None
     if labels.dtype == object and {float} <= set(map(type, labels)) <= {float, int}:
         return labels.astype(np.float64)
-    return labels if labels.dtype.kind == "f" else None
+    return labels.astype(np.float64, copy=False) if labels.dtype.kind == "f" else None
 
 
 def looks_continuous(levels: Array, counts: Array) -> bool:

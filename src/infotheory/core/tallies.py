@@ -34,27 +34,20 @@ class Tally(NamedTuple):
         return cls(short, counts)
 
     def merge(self, other: "Tally") -> "Tally":
-        columns = list(map(_concatenated, self.columns, other.columns))
+        columns = list(map(concatenated, self.columns, other.columns))
         return Tally.of(columns, np.concatenate([self.counts, other.counts]))
 
 
-def _concatenated(first: Column, second: Column) -> Column:
-    """Two columns as one. Chunks may differ in dtype; if no dtype holds both, labels do."""
-    parts = (first, second)
-    if first.labels is None and second.labels is None and _share_a_dtype(*parts):
+def concatenated(*parts: Column) -> Column:
+    """Columns end to end. They may differ in dtype; if no dtype holds them all, labels do."""
+    if all(p.labels is None for p in parts) and len({p.values.dtype.kind for p in parts}) == 1:
         masks = [np.zeros(len(p.values), bool) if p.mask is None else p.mask for p in parts]
-        mask = None if first.mask is second.mask is None else np.concatenate(masks)
-        return Column(np.concatenate([first.values, second.values]), mask=mask)
+        mask = None if all(p.mask is None for p in parts) else np.concatenate(masks)
+        return Column(np.concatenate([p.values for p in parts]), mask=mask)
     index: dict[Any, int] = {None: 0}
     codes = []
     for coded in map(encode, parts):
         used, inverse = np.unique(coded.codes(), return_inverse=True)
         codes.append(match_labels(coded.labels_of(used), index)[inverse] - 1)
     labels = np.fromiter(index, object, len(index))[1:]
-    return Column(
-        np.concatenate(codes), labels, categorical=first.categorical or second.categorical
-    )
-
-
-def _share_a_dtype(first: Column, second: Column) -> bool:
-    return first.values.dtype.kind == second.values.dtype.kind
+    return Column(np.concatenate(codes), labels, categorical=any(p.categorical for p in parts))

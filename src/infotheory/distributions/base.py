@@ -8,7 +8,7 @@ import numpy as np
 
 from infotheory.core.arrays import Array, check_fits, read_only
 from infotheory.core.cells import Cells
-from infotheory.core.checks import check_integer, check_number, generator, plural
+from infotheory.core.checks import check_integer, check_number, check_text, generator, plural
 from infotheory.core.columns import is_missing
 from infotheory.core.counting import join
 from infotheory.core.encoding import Coded
@@ -203,4 +203,5 @@ class Discrete:
 
 def counts_needed_by(estimator: Any) -> str | None:
     """How a refusal of probabilities names the estimator, if it is one that needs counts."""
+    check_text("estimator", estimator)
     return f'estimator="{estimator}"' if estimator in (*CORRECTED, "chance") else None

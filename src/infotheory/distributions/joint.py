@@ -7,7 +7,7 @@ import numpy as np
 
 from infotheory.core.arrays import Array, read_only
 from infotheory.core.cells import Cells
-from infotheory.core.checks import check_unique, position, unit
+from infotheory.core.checks import check_flag, check_unique, is_collection, position, unit
 from infotheory.core.columns import read_column
 from infotheory.core.encoding import encode
 from infotheory.core.frames import column_title
@@ -63,21 +63,21 @@ class JointDistribution(Discrete):
         titled = {column_title(name): column for name, column in table.items()}
         counted = count_columns(titled, shares, missing, n_jobs)
         check_discrete(titled, counted, shares, declared=True)
-        return _joint(counted.labelled().sorted(), list(table), names, True)
+        return named_joint(counted.labelled().sorted(), list(table), names, True)
 
     @classmethod
     def from_counts(
         cls, table: Any, *, names: Sequence[Hashable] | None = None
     ) -> "JointDistribution":
         """From counts or weights: an N-d array, a crosstab, a sparse matrix or tuples to counts."""
-        return _joint(*read_grid("table", table, as_counts), names, True)
+        return named_joint(*read_grid("table", table, as_counts), names, True)
 
     @classmethod
     def from_probabilities(
         cls, table: Any, *, names: Sequence[Hashable] | None = None
     ) -> "JointDistribution":
         """From probabilities that sum to 1, in any form that `from_counts` takes."""
-        return _joint(*read_grid("table", table, as_probabilities), names, False)
+        return named_joint(*read_grid("table", table, as_probabilities), names, False)
 
     @property
     def alphabets(self) -> dict[Hashable, tuple[Any, ...]]:
@@ -208,7 +208,9 @@ class JointDistribution(Discrete):
             codes=np.vstack([cells.codes, codes[inverse]]), shape=(*cells.shape, len(used))
         )
         table = Labelled(wider, [*self._labels, results.labels_of(used)])
-        return _joint(table.sorted([len(self.names)]), [*self.names, name], None, self._counted)
+        return named_joint(
+            table.sorted([len(self.names)]), [*self.names, name], None, self._counted
+        )
 
     def sample(self, n: int, *, rng: Any = 0) -> "pd.DataFrame":
         """Draw `n` rows. `rng` is a seed or a generator; None gives new draws on each call."""
@@ -218,7 +220,8 @@ class JointDistribution(Discrete):
 
     def to_array(self, *, counts: bool = False) -> Array:
         """The dense table of probabilities, or of counts, with one axis a variable."""
-        cells = self._grouped([[a] for a in range(len(self.names))], "counts=True" * counts)
+        needs = "counts=True" if check_flag("counts", counts) else None
+        cells = self._grouped([[axis] for axis in range(len(self.names))], needs)
         return (cells if counts else cells._replace(counts=cells.probabilities())).to_array()
 
     def entropy(
@@ -260,13 +263,13 @@ class JointDistribution(Discrete):
         return estimate_information(cells, estimator, alphabet_size) / unit(base)
 
 
-def _joint(
+def named_joint(
     table: Labelled, own: Sequence[Hashable], names: Sequence[Hashable] | None, counted: bool
 ) -> JointDistribution:
     """A joint named by `names` or else by the data's `own` names, with numbers for any None."""
     if names is None:
         names = [axis if name is None else name for axis, name in enumerate(own)]
-    elif isinstance(names, str) or not hasattr(names, "__len__") or len(names) != len(own):
+    elif not is_collection(names) or len(names) != len(own):
         raise ValueError(f"names is {names!r}; pass a list with {len(own)} names, one a variable")
     check_unique("names", list(names))
     return JointDistribution._new(table, list(names), counted)

@@ -9,7 +9,7 @@ import numpy as np
 
 from infotheory.core.arrays import Array, check_fits
 from infotheory.core.cells import Cells
-from infotheory.core.checks import generator
+from infotheory.core.checks import check_text, generator
 from infotheory.distributions.joint import JointDistribution
 from infotheory.distributions.marginal import Distribution
 
@@ -77,7 +77,7 @@ class Product(JointDistribution):
         estimator: str = "plugin",
         alphabet_size: int | None = None,
     ) -> float:
-        if estimator != "plugin" or alphabet_size is not None:
+        if check_text("estimator", estimator) != "plugin" or alphabet_size is not None:
             return super().entropy(
                 *names, base=base, estimator=estimator, alphabet_size=alphabet_size
             )

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from infotheory.core.arrays import Array
-from infotheory.core.checks import check_unique, position
+from infotheory.core.checks import check_unique, is_collection, position
 from infotheory.core.columns import Column
 from infotheory.core.frames import read_table, row_count, split_columns
 from infotheory.core.masses import as_counts
@@ -21,9 +21,9 @@ def read_rows(
     data: Any, chosen: Sequence[Hashable] | None, weights: Any, n_jobs: int | None
 ) -> tuple[dict[Hashable, Column], Array | None]:
     """The chosen columns and their weights. Chunks come as their distinct rows with counts."""
-    if chosen is not None and (isinstance(chosen, str) or not len(chosen)):
+    if chosen is not None and not (is_collection(chosen) and len(chosen)):
         raise ValueError(f"columns is {chosen!r}; pass a list of one or more names")
-    by_name = weights is not None and (isinstance(weights, str) or not hasattr(weights, "__len__"))
+    by_name = weights is not None and not (is_collection(weights) or hasattr(weights, "__array__"))
     source = as_source(data)
     if source is None and chosen is None and not by_name:
         table = read_table("data", data, n_jobs)

@@ -19,9 +19,9 @@ def read_vector(name: str, values: Any, check: Check) -> Labelled:
     """A sequence, a mapping or a Series. A sequence's outcomes are its positions."""
     labels = None
     if isinstance(values, Mapping):
-        labels, values = _labels(name, list(values)), list(values.values())
+        labels, values = checked_labels(name, list(values)), list(values.values())
     elif is_a(values, "pandas", "Series"):
-        labels = _labels(name, values.index.tolist())
+        labels = checked_labels(name, values.index.tolist())
     masses = check(name, values)
     if masses.ndim != 1:
         raise ValueError(f"{name} has shape {masses.shape}; use JointDistribution for a table")
@@ -32,7 +32,7 @@ def read_grid(name: str, table: Any, check: Check) -> tuple[Labelled, Sequence[H
     """An array, a crosstab, a sparse matrix or a mapping of tuples, and its own names or Nones."""
     if is_a(table, "pandas", "DataFrame"):
         if table.index.nlevels == table.columns.nlevels == 1:
-            labels = [_labels(name, axis.tolist()) for axis in table.axes]
+            labels = [checked_labels(name, axis.tolist()) for axis in table.axes]
             masses = check(name, table.to_numpy())
             if labels[0][-1] == labels[1][-1] == "All" and _has_totals(masses):
                 raise ValueError(f"{name} includes its totals; build it with margins=False")
@@ -40,7 +40,7 @@ def read_grid(name: str, table: Any, check: Check) -> tuple[Labelled, Sequence[H
         table = table.stack(list(range(table.columns.nlevels)), future_stack=True)
     if is_a(table, "pandas", "Series"):
         keys = table.index.tolist()
-        _labels(name, keys)
+        checked_labels(name, keys)
         return _from_tuples(name, keys, check(name, table)), table.index.names
     if is_sparse(table):
         entries = table.tocoo()
@@ -59,7 +59,7 @@ def _has_totals(masses: Array) -> bool:
     return bool(np.allclose(masses[:-1].sum(axis=0).astype(float), masses[-1].astype(float)))
 
 
-def _labels(name: str, labels: list[Any]) -> list[Any]:
+def checked_labels(name: str, labels: list[Any]) -> list[Any]:
     labels = [None if is_missing(label) else label for label in labels]
     check_unique(f"{name}, among its labels,", labels)
     return labels

@@ -29,6 +29,7 @@ _ROUNDS, _SETTLED = (99, 499, 1999), 30
 _BUDGET = 10**8
 #: A gamma fit of at least this shape stands in for draws that each cost over `_CHEAP` rows.
 _SMOOTH, _CHEAP = 12, 1000
+_AFFORDABLE = 20_000
 
 
 def resampling_pvalue(observed: Any, null: Array) -> Any:
@@ -102,8 +103,11 @@ def _sparse(
     drawable = cost * _ROUNDS[1] <= _BUDGET and strata[-1].n < MOST_ROWS
     if not drawable or (df >= 2 * _SMOOTH and cost > _CHEAP):
         gamma = Gamma.fit(strata)
-        if gamma.shape >= _SMOOTH:
-            return gamma.tail(reach), "gamma"
+        tails = gamma.tail(reach)
+        # The fit is too wide where strata are many and tiny, so shuffle where that could matter.
+        in_doubt = len(strata) > 1 and cost <= _AFFORDABLE and 1e-3 < tails[0] < 0.25
+        if gamma.shape >= _SMOOTH and not (drawable and in_doubt):
+            return tails, "gamma"
         if not drawable:
             return gamma.bound(reach, df), "bound"
     resamples = min(resamples, _BUDGET // max(cost, 1))

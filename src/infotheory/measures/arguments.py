@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from infotheory.core.cells import Cells
+from infotheory.core.checks import check_text
 from infotheory.core.samples import tabulate
 from infotheory.distributions.base import Discrete
 from infotheory.distributions.joint import JointDistribution
@@ -29,7 +30,7 @@ def sample_cells(
 
 def wants_neighbours(estimator: str, first: Any, alphabet_size: Any) -> bool:
     """Whether to measure distances between samples. A distribution is left to refuse that."""
-    if estimator != "knn" or isinstance(first, Discrete):
+    if check_text("estimator", estimator) != "knn" or isinstance(first, Discrete):
         return False
     if alphabet_size is not None:
         raise ValueError('alphabet_size does not apply to estimator="knn"; leave it out')
@@ -37,7 +38,7 @@ def wants_neighbours(estimator: str, first: Any, alphabet_size: Any) -> bool:
 
 
 def check_no_sample_options(weights: Any, missing: str) -> None:
-    if weights is not None or missing != "raise":
+    if weights is not None or check_text("missing", missing) != "raise":
         raise ValueError(
             "weights and missing apply to samples, not to a distribution; pass them to from_samples"
         )

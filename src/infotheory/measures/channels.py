@@ -14,9 +14,9 @@ from infotheory.core.columns import is_a
 from infotheory.core.masses import as_numbers, as_probabilities
 from infotheory.core.samples import Labelled
 from infotheory.distributions.base import Discrete
-from infotheory.distributions.joint import JointDistribution, _joint
+from infotheory.distributions.joint import JointDistribution, named_joint
 from infotheory.distributions.marginal import Distribution
-from infotheory.distributions.tables import _labels, read_vector
+from infotheory.distributions.tables import checked_labels, read_vector
 from infotheory.measures.blahut import Curve, best_input
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def channel_joint(
     """
     matrix, inputs, outputs = _read_channel(channel)
     table = _by_row("input", input, "channel", inputs)[:, None] * matrix
-    return _joint(Labelled(Cells.from_array(table), [inputs, outputs]), [0, 1], names, False)
+    return named_joint(Labelled(Cells.from_array(table), [inputs, outputs]), [0, 1], names, False)
 
 
 def rate_distortion(
@@ -130,6 +130,8 @@ def rate_distortion(
     import pandas as pd
 
     nats, points = unit(base), check_integer("points", points, 2)
+    if points > 10_000:
+        raise ValueError(f"points is {points:,} and the limit is 10,000; pass fewer")
     if distortion is None:
         p = _read_vector("source", source).cells.probabilities()
         check_fits(40 * len(p) ** 2, "the table of distortions", "merge rare outcomes")
@@ -179,7 +181,7 @@ def _read_matrix(
         raise ValueError(f"{name} has shape {matrix.shape}; pass a matrix, one row for each input")
     if labels is None:
         return matrix, range(matrix.shape[0]), range(matrix.shape[1])
-    return matrix, _labels(name, labels[0]), _labels(name, labels[1])
+    return matrix, checked_labels(name, labels[0]), checked_labels(name, labels[1])
 
 
 def _numbered(name: str, row: Any) -> dict[Any, Any]:

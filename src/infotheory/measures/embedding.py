@@ -7,10 +7,10 @@ import numpy as np
 
 from infotheory.core.arrays import Array, check_fits
 from infotheory.core.checks import check_choice, plural
-from infotheory.core.columns import Column, read_column
-from infotheory.core.encoding import encode
+from infotheory.core.columns import Column
 from infotheory.core.frames import read_variables, row_count
 from infotheory.core.samples import MISSING, check_discrete, count_columns, missing_error
+from infotheory.core.tallies import concatenated
 from infotheory.distributions.base import Discrete
 
 #: One variable of a window at time t: for each series in it, how many steps before t it is read.
@@ -140,19 +140,5 @@ def _read_trials(series: Mapping[str, Any]) -> tuple[Columns, list[list[int]], l
             raise ValueError(f"in trial {i}, {error}") from None
         if read[i][0].keys() != read[0][0].keys():
             raise ValueError(f"trials 0 and {i} have different columns; pass the same in each")
-    columns = {title: _stacked(title, [c[title] for c, _ in read]) for title in read[0][0]}
+    columns = {title: concatenated(*(c[title] for c, _ in read)) for title in read[0][0]}
     return columns, read[0][1], [row_count(c) for c, _ in read]
-
-
-def _stacked(title: str, parts: Sequence[Column]) -> Column:
-    """One column of every trial, with labels matched by equality."""
-    plain = all(part.labels is None and part.mask is None for part in parts)
-    if plain and len({part.values.dtype.kind for part in parts}) == 1:
-        return Column(np.concatenate([part.values for part in parts]))
-    labels: list[Any] = []
-    codes = []
-    for coded in map(encode, parts):
-        codes.append(coded.codes() + len(labels))
-        labels += coded.labels_of(np.arange(coded.size))
-    merged = read_column(title, labels).take(np.concatenate(codes))
-    return merged._replace(categorical=any(part.categorical for part in parts))

@@ -197,7 +197,7 @@ def verify_gain(
     (True, 0.1979)
     """
     nats = unit(base)
-    table, groups = _table(y, split, children, parent, target, weights, missing)
+    table, groups = split_table(y, split, children, parent, target, weights, missing)
     cells = table.cells.grouped(groups)
     sizes, classes = cells.margin([1]), cells.axis(0)
     margins = [sum_by(a.values, a.size, cells.counts) for a in (classes, cells.axis(1))]
@@ -225,11 +225,11 @@ def _cells(
     """Cells with the class on the first axis and the branch on the second."""
     if split is not None and children is parent is target is None:  # labels are not needed
         return sample_cells({"y": y, "split": split}, weights, missing)
-    table, groups = _table(y, split, children, parent, target, weights, missing)
+    table, groups = split_table(y, split, children, parent, target, weights, missing)
     return table.cells.grouped(groups)
 
 
-def _table(
+def split_table(
     y: Any, split: Any, children: Any, parent: Any, target: Hashable, weights: Any, missing: str
 ) -> tuple[Labelled, list[list[int]]]:
     """The labelled counts, with the axes of the class and of the split."""

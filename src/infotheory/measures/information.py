@@ -60,7 +60,8 @@ def mutual_information(
     >>> mutual_information(x, y), mutual_information(x, y, given=[0, 1, 1, 0])
     (0.0, 1.0)
     """
-    plain = given is weights is n_jobs is None and alphabet_size is None and missing == "raise"
+    plain = given is weights is n_jobs is None and alphabet_size is None
+    plain = plain and type(missing) is type(estimator) is str and missing == "raise"
     if plain and estimator == "plugin" and _are_short_integers(x, y):
         codes, counts = count_pair(x.astype(np.int64, copy=False), y.astype(np.int64, copy=False))
         if len(counts):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from infotheory.core.cells import Cells
-from infotheory.core.checks import check_unique, plural, position, unit
+from infotheory.core.checks import check_text, check_unique, plural, position, unit
 from infotheory.core.counting import join
 from infotheory.core.encoding import Coded
 from infotheory.core.frames import split_columns
@@ -178,7 +178,7 @@ def _alternating(cells: Cells, axes: list[int], given: list[int]) -> _Terms:
 def _measure(
     formula: _Formula, data: Any, given: Any, weights: Any, missing: str, estimator: str
 ) -> float:
-    if estimator == "knn":
+    if check_text("estimator", estimator) == "knn":
         raise ValueError('estimator="knn" is for one or two variables; bin these with discretize')
     cells, strata = _read(data, given, weights, missing, counts_needed_by(estimator))
     axes = [axis for axis in range(len(cells.shape)) if axis not in strata]

@@ -1,6 +1,6 @@
 """Information in time series. Each measure is an entropy or an information of their windows."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,15 @@ import numpy as np
 from infotheory.core import formulas
 from infotheory.core.arrays import Array
 from infotheory.core.cells import Cells
-from infotheory.core.checks import check_integer, check_unique, unit, unit_name
+from infotheory.core.checks import (
+    check_flag,
+    check_integer,
+    check_text,
+    check_unique,
+    is_collection,
+    unit,
+    unit_name,
+)
 from infotheory.core.counting import join
 from infotheory.core.encoding import encode
 from infotheory.core.samples import count_columns
@@ -124,7 +132,7 @@ def entropy_rate(
     steps, nats = record.steps(lags), unit(base)
     now, past = (record.read(variable, steps) for variable in lags)
     knn = {"x": now}, past, k, None, "category", n_jobs
-    if not local:
+    if not check_flag("local", local):
         if estimator == "knn":
             return continuous.knn_entropy(*knn) / nats
         return estimate_conditional_entropy(_cells([now, past], n_jobs), estimator) / nats
@@ -178,7 +186,9 @@ def read_series(
     series: dict[str, Any], given: Any, trials: bool, missing: str, estimator: str
 ) -> Record:
     series = series if given is None else series | {"given": given}
-    return read_record(series, trials, missing, discrete=estimator != "knn")
+    return read_record(
+        series, trials, missing, discrete=check_text("estimator", estimator) != "knn"
+    )
 
 
 def transfer_lags(
@@ -192,7 +202,7 @@ def transfer_lags(
 
 def pair_lags(record: Record, lags: Any) -> dict[int, list[Lags]]:
     """For each lag, the variables of the lagged mutual information."""
-    if not isinstance(lags, Iterable):
+    if not (is_collection(lags) or isinstance(lags, Iterator)):
         lags = range(check_integer("lags", lags, 0) + 1)
     lags = lags if isinstance(lags, range) else list(lags)
     ends = [*lags[:1], *lags[-1:]] if isinstance(lags, range) else lags
@@ -266,7 +276,7 @@ def _measure(
 ) -> Any:
     steps, nats = record.steps(lags), unit(base)
     variables = [record.read(variable, steps) for variable in lags]
-    if not local:
+    if not check_flag("local", local):
         return information(variables, estimator, k, n_jobs) / nats
     terms = _local_information(variables, estimator, k, n_jobs)
     return _by_step(record, terms / nats, steps, trials)

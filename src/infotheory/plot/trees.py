@@ -11,7 +11,7 @@ from infotheory.core.arrays import Array
 from infotheory.core.checks import check_integer, unit_name
 from infotheory.core.samples import Labelled
 from infotheory.distributions.marginal import Distribution
-from infotheory.measures.gain import _table, verify_gain
+from infotheory.measures.gain import split_table, verify_gain
 from infotheory.plot.boxes import Box, arrange, capacity, draw
 from infotheory.plot.inputs import fitted_model
 from infotheory.plot.panel import Panel, largest, showing
@@ -49,7 +49,7 @@ def split(
     y = y.joint if found else y
     options: Any = {"target": target, "base": base, "weights": weights, "missing": missing}
     gain = verify_gain(y, split, children=children, parent=parent, **options)
-    table, groups = _table(y, split, children, parent, target, weights, missing)
+    table, groups = split_table(y, split, children, parent, target, weights, missing)
     (classes, of_class), (labels, of_branch) = (_levels(table, group) for group in groups)
     if children is not None:
         classes, labels = [f"class {c}" for c in classes], [f"branch {b}" for b in labels]

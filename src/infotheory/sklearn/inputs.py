@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
 from infotheory.core.columns import Column, check_in_memory, is_sparse, read_column
-from infotheory.core.frames import split_columns
+from infotheory.core.frames import read_table, split_columns
 
 
 def checked_table(estimator: Any, X: Any, reset: bool) -> Any:
@@ -16,6 +16,7 @@ def checked_table(estimator: Any, X: Any, reset: bool) -> Any:
     if isinstance(X, Mapping) and not is_sparse(X):
         import pandas as pd
 
+        read_table("X", X)  # refuses what is no table in our words
         X = pd.DataFrame(X)
     elif isinstance(X, list | tuple):
         X = np.array(X, object)  # any other dtype would turn numbers beside text into text

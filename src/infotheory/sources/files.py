@@ -15,6 +15,7 @@ import numpy as np
 
 from infotheory.core.checks import check_unique, position
 from infotheory.core.columns import Column, read_column
+from infotheory.core.tallies import concatenated
 from infotheory.core.text import printable
 from infotheory.sources.cells import Cells, clean
 from infotheory.sources.delimited import Delimited
@@ -140,7 +141,9 @@ class File:
         chunks = list(self.chunks(names))
         import pandas as pd
 
-        return pd.DataFrame({name: _joined([c[name] for c in chunks]) for name in chunks[0]})
+        return pd.DataFrame(
+            {name: _for_pandas(concatenated(*(c[name] for c in chunks))) for name in chunks[0]}
+        )
 
     def _spool(self, stream: IO[bytes]) -> str:
         with open(self._scratch(), "wb") as copy:
@@ -257,15 +260,14 @@ def _locate(path: str) -> list[str]:
     raise FileNotFoundError(f"{title} is not found; check the path")
 
 
-def _joined(parts: Sequence[Column]) -> Any:
-    """The chunks of a column as one array for pandas."""
+def _for_pandas(column: Column) -> Any:
     import pandas as pd
 
-    if parts[0].labels is not None:
-        return np.concatenate([np.append(np.asarray(p.labels), [None])[p.values] for p in parts])
-    values = np.concatenate([part.values for part in parts])
-    if all(part.mask is None for part in parts):
+    values, labels, mask, _ = column
+    if labels is not None:
+        return np.append(labels, [None])[values]
+    if mask is None:
         return values
-    masks = [np.zeros(len(p.values), bool) if p.mask is None else p.mask for p in parts]
-    nullable = pd.arrays.BooleanArray if values.dtype == bool else pd.arrays.IntegerArray
-    return nullable(values, np.concatenate(masks))
+    return (pd.arrays.BooleanArray if values.dtype == bool else pd.arrays.IntegerArray)(
+        values, mask
+    )

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from infotheory.core.arrays import Array
-from infotheory.core.checks import check_choice, check_integer
+from infotheory.core.checks import check_choice, check_integer, is_collection
 from infotheory.core.columns import Column, as_ordered
 from infotheory.core.formulas import count_log_count
 from infotheory.core.frames import read_columns
 from infotheory.core.samples import MISSING, missing_error
-from infotheory.tables.bins import survey, widened
+from infotheory.tables.bins import bins_of, survey, widened
 from infotheory.trees.features import fit_floats, midpoints
 from infotheory.trees.growing import Growth, Training, read_classes
 from infotheory.trees.scan import grow_nodes
@@ -87,7 +87,7 @@ def discretize(
     """
     check_choice("missing", missing, MISSING)
     edges, column = _edges(x, method, bins, target)
-    codes, absent = np.searchsorted(edges, column.values), column.missing()
+    codes, absent = bins_of(column.values, edges).astype(np.int64), column.missing()
     if absent is None:
         return codes
     if missing == "raise":
@@ -104,7 +104,7 @@ def _edges(x: Any, method: str, bins: Any, target: Any) -> tuple[Array, Column]:
     column = as_ordered(columns["x"])
     if column is None:
         raise TypeError("x holds labels, which have no order to bin by; pass numbers or dates")
-    if np.ndim(bins):
+    if is_collection(bins):
         return check_edges("x", bins, column.values), column
     absent = column.missing()
     present = slice(None) if absent is None else ~absent

@@ -36,6 +36,20 @@ def survey(values: Array, weights: Array | None, starts: Array, bins: int, few: 
     return Survey(edges, cuts, distinct, missing, whole > 0, facts[4])
 
 
+def bins_of(values: Array, edges: Array) -> Array:
+    """The number of `edges` below each value. It is arbitrary for a missing one."""
+    if (
+        len(edges) >= 128
+        or len(values) < 100_000
+        or values.dtype != edges.dtype
+        or values.itemsize > 8
+    ):
+        return np.searchsorted(edges, values)
+    codes, bounds, own = np.empty(len(values), np.uint8), np.array([0, len(values)]), widened(edges)
+    assign(read_only(widened(values)), bounds, own[None].copy(), np.array([len(edges)]), codes)
+    return codes
+
+
 def widened(values: Array) -> Array:
     """Numbers or dates, C-ordered, in one of the few dtypes that the kernels are compiled for."""
     if values.dtype.kind in "mM":

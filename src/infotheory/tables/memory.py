@@ -173,7 +173,7 @@ class DenseTable(MemoryTable):
         narrow(codes, 64 if categories else min(few, 64), sizes, levels)
         self.treated_as[columns] = CATEGORICAL if categories else DISCRETE
         self.sizes[columns], self.levels[columns], self._matrix[columns] = sizes, levels, codes
-        columns = columns[sizes == 0]
+        columns = np.compress(sizes == 0, columns)
         if not len(columns):
             return columns
         values, starts = widened(self._block(columns)), np.arange(len(columns) + 1) * self.rows

@@ -198,7 +198,7 @@ def _ones(x: np.uint64) -> np.uint64:
 def _overlaps(planes: Array, firsts: Array, second: int, words: Array, out: Array) -> None:
     """Add to `out` the rows that each plane in `firsts` shares with those from `second` on."""
     copy = np.empty((_WORDS, 264), np.uint64)
-    aligned = -np.int64(copy.ctypes.data) // 8 % 8
+    aligned = int(-np.int64(copy.ctypes.data) // 8 % 8)
     for start in range(0, out.shape[2], 256):
         width = min(256, out.shape[2] - start)
         for c in range(len(words) - 1):

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from infotheory.core import formulas
-from infotheory.core.arrays import Array, read_only
+from infotheory.core.arrays import Array
 from infotheory.core.cells import Cells
+from infotheory.core.checks import is_collection
 from infotheory.core.columns import Column, as_ordered
 from infotheory.core.counting import sum_by
 from infotheory.core.encoding import Coded, encode, label_order
@@ -17,7 +18,7 @@ from infotheory.core.frames import column_title
 from infotheory.core.tallies import Tally
 from infotheory.estimators.chance import expected_information
 from infotheory.tables.binning import check_bins, check_edges, default_bins
-from infotheory.tables.bins import Survey, assign, survey, widened
+from infotheory.tables.bins import Survey, bins_of, survey, widened
 
 CATEGORICAL, DISCRETE, BINNED = "categorical", "discrete", "binned"
 IDENTIFIER, TOO_MANY = "identifier", "too many levels"
@@ -44,7 +45,7 @@ class Overrides:
         }
         if isinstance(bins, Mapping):
             for name, own in bins.items():
-                cut[resolve(name, "bins column")] = own if np.ndim(own) else check_bins(own)
+                cut[resolve(name, "bins column")] = own if is_collection(own) else check_bins(own)
         if both := kept & set(cut):
             raise ValueError(f"{min(both, key=str)!r} is both categorical and binned; choose one")
         return cls(
@@ -63,7 +64,7 @@ class Overrides:
 def listed(names: Any) -> list[Any]:
     if names is None:
         return []
-    return [names] if isinstance(names, str) or not hasattr(names, "__iter__") else list(names)
+    return list(names) if is_collection(names) else [names]
 
 
 class Coder(NamedTuple):
@@ -89,13 +90,7 @@ class Coder(NamedTuple):
             return np.array(known, dtype)[coded.codes()]
         ordered = as_ordered(column._replace(categorical=False))
         assert ordered is not None and self.edges is not None
-        values, edges = ordered.values, self.edges
-        if len(edges) < 64 and values.dtype == edges.dtype:
-            codes, bounds = np.empty(len(values), np.uint8), np.array([0, len(values)])
-            own = widened(edges)[None].copy()
-            assign(read_only(widened(values)), bounds, own, np.array([len(edges)]), codes)
-        else:
-            codes = np.searchsorted(edges, values).astype(dtype)
+        codes = bins_of(ordered.values, self.edges).astype(dtype, copy=False)
         if absent is not None:
             codes[absent] = self.size - 1
         return codes
@@ -139,7 +134,7 @@ def choose_coder(
     present = slice(None) if absent is None else ~absent
     values, repeats = ordered.values[present], None if weights is None else weights[present]
     bins, few = overrides.limits(rows)
-    if forced and np.ndim(own := overrides.continuous[name]):
+    if forced and is_collection(own := overrides.continuous[name]):
         return _for_edges(BINNED, check_edges(column_title(name), own, values), missing)
     if forced:
         bins = few = overrides.continuous[name] or bins

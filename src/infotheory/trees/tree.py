@@ -112,20 +112,27 @@ class Tree:
 
     @functools.cached_property
     def _routing(self) -> tuple[Array, Array, Array]:
-        """What a step down reads, close together: column, last child and fallback; cut; routes."""
-        links = np.zeros((len(self.nodes), 3), np.int32)
-        links[:, 0], links[:, 2] = self.nodes["feature"], self.nodes["fallback"]
-        np.maximum.at(links[:, 1], self.nodes["parent"][1:], np.arange(1, len(links), dtype="i4"))
+        """What a step down reads: column, first and last child, and fallback; cuts; routes.
+
+        A leaf leads to itself.
+        """
+        nodes, own = self.nodes, np.arange(len(self.nodes), dtype=np.uint32)
+        fallback = np.where(self.is_leaf, own, nodes["fallback"])
+        links = np.column_stack(
+            [np.maximum(nodes["feature"], 0), own + ~self.is_leaf, own, fallback]
+        )
+        links = links.astype(np.uint32)
+        np.maximum.at(links[:, 2], nodes["parent"][1:], own[1:])
         first = np.searchsorted(self.routes[:, 0], np.arange(len(links) + 1))
-        return links, self.nodes["cut"].copy(), first
+        return links, np.where(self.is_leaf, 0, nodes["cut"]), first
 
     def apply(self, data: Array | Sequence[Column], n_jobs: int | None = None) -> Array:
         """The leaf of each row of the columns, or of a 2-D array if all are plain numbers."""
         rows = len(data) if isinstance(data, np.ndarray) else len(data[0].values)
-        leaves, slots = np.empty(rows, np.int64), np.arange(len(self.features))
+        leaves, slots = np.empty(rows, np.int64), np.arange(len(self.features), dtype=np.uint32)
         if not isinstance(data, np.ndarray):
             check_fits(8 * rows * len(self.used), "the columns to route", "predict in batches")
-            floats = np.empty((len(self.used), rows))
+            floats, slots[:] = np.zeros((len(self.used) or 1, rows)), 0
             for slot, j in enumerate(self.used):
                 floats[slot], slots[j] = (
                     as_floats(self.features[j], data[j], self.exact.get(j)),
@@ -155,23 +162,25 @@ def _accumulate(parents: Array, sums: Array) -> None:
 def _descend(
     x: Array, slots: Array, links: Array, cuts: Array, first: Array, routes: Array, out: Array
 ) -> None:
-    """Eight rows step down in turn, so that their waits for memory overlap."""
-    out[:] = 0
-    for start in range(0, len(x), 8):
-        moving = True
+    """Sixteen rows step down in turn, so that their waits for memory overlap."""
+    at = np.empty(16, np.uint32)
+    for start in range(0, len(x), 16):
+        rows, moving = x[start : start + 16], True
+        at[:] = 0
         while moving:
             moving = False
-            for row in range(start, min(start + 8, len(x))):
-                node = out[row]
-                if links[node, 0] == LEAF:
-                    continue
-                value, cut, moving = x[row, slots[links[node, 0]]], cuts[node], True
+            for row in range(len(rows)):
+                node = at[row]
+                value, cut = rows[row, slots[links[node, 0]]], cuts[node]
                 if value == value and cut == cut:
-                    out[row] = node + 1 + (links[node, 1] - node - 1) * (value > cut)
-                    continue
-                low, high = first[node], first[node + 1]
-                while high - low > 1:
-                    middle = (low + high) >> 1
-                    low, high = (middle, high) if routes[middle, 1] <= value else (low, middle)
-                seen = low < high and routes[low, 1] == value
-                out[row] = routes[low, 2] if seen else links[node, 2]
+                    at[row] = links[node, np.uint32(1 + (value > cut))]
+                else:
+                    low, high = first[node], first[node + 1]
+                    while high - low > 1:
+                        middle = (low + high) >> 1
+                        low, high = (middle, high) if routes[middle, 1] <= value else (low, middle)
+                    seen = low < high and routes[low, 1] == value
+                    at[row] = routes[low, 2] if seen else links[node, 3]
+                moving |= at[row] != node
+        for row in range(len(rows)):
+            out[start + row] = at[row]

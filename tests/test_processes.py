@@ -1,0 +1,115 @@
+"""Fresh installs, pools, threads and Ctrl-C."""
+
+import io
+import multiprocessing
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from joblib import Parallel, delayed
+
+import infotheory as it
+from infotheory.core import progress, threads
+
+#: Large enough to be compiled, and to be counted on several threads.
+JOB = """
+import sys, numpy as np, infotheory as it
+x = np.arange(2**22) % 4
+assert it.mutual_information(x, x // 2) == 1 and "numba" in sys.modules
+"""
+
+
+def python(code, **env):
+    return subprocess.Popen([sys.executable, "-c", code], env=os.environ | env)
+
+
+def test_a_small_job_loads_only_numpy():
+    code = (
+        "import sys; from infotheory import *; assert mutual_information([0, 1], ['a', 'b']) == 1;"
+        "assert verify_gain(children=[[1, 2], [3, 4]]).holds;"
+        "assert not {'numba', 'pandas', 'scipy', 'sklearn', 'matplotlib'} & set(sys.modules)"
+    )
+    assert python(code).wait() == 0
+
+
+def test_an_install_with_nowhere_to_write(tmp_path):
+    """A file stands where each cache folder would be, which stops even the superuser."""
+    package = tmp_path / "infotheory"
+    shutil.copytree(Path(it.__file__).parent, package, ignore=shutil.ignore_patterns("__pycache__"))
+    for folder in {path.parent for path in package.rglob("*.py")}:
+        (folder / "__pycache__").touch()
+    blocked = str(package / "py.typed")
+    env = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], blocked)
+    code = f"{JOB}assert it.__file__.startswith({str(tmp_path)!r})"
+    assert python(code, PYTHONPATH=str(tmp_path), **env).wait() == 0
+    assert not list(tmp_path.rglob("*.nbi"))
+
+
+def test_processes_that_compile_at_once(tmp_path):
+    for count in (3, 1):  # the last reads what the others wrote
+        running = [python(JOB, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(count)]
+        assert [process.wait() for process in running] == [0] * count
+    assert list(tmp_path.rglob("*.nbi"))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize(
+    "method", sorted({"fork", "spawn"} & set(multiprocessing.get_all_start_methods()))
+)
+def test_pools_after_threads_have_run(method):
+    x = np.arange(2**21) % 4
+    assert it.mutual_information(x, x) == 2
+    with multiprocessing.get_context(method).Pool(2) as pool:
+        assert pool.starmap_async(it.mutual_information, [(x, x), (x, x // 2)]).get(120) == [2, 1]
+
+
+def test_calls_from_many_threads():
+    X = np.random.default_rng(0).integers(4, size=(20_000, 40))
+
+    def job(j):
+        y = X[:, j % 2]
+        tree = it.TreeClassifier(max_depth=3).fit(X, y)
+        return it.select_features(X, y, k=5).score.tolist(), it.entropy(X[:, :3]), tree.rules()
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(job, range(16))) == [job(0), job(1)] * 8
+
+
+def test_thread_limits(monkeypatch):
+    assert threads.thread_map(lambda _: threads.thread_count(4), range(4), 2) == [1] * 4
+    inside = Parallel(max(2, os.cpu_count()))(delayed(threads.thread_count)(None) for _ in range(2))
+    assert inside == [1, 1]
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")
+    assert (threads.thread_count(None), threads.thread_count(3)) == (1, 3)
+
+
+def test_ctrl_c_stops_every_thread():
+    done, before = [], threading.active_count()
+
+    def work(item):
+        if item == 5:
+            signal.raise_signal(signal.SIGINT)
+        done.append(threading.Event().wait(0.005))
+
+    with pytest.raises(KeyboardInterrupt):
+        threads.thread_map(work, range(2000), 3)
+    assert len(done) < 2000
+    assert threading.active_count() <= before
+
+
+@pytest.mark.parametrize("terminal", [False, True])
+def test_progress_shows_only_on_a_terminal(terminal, monkeypatch):
+    stream = io.StringIO()
+    stream.isatty = lambda: terminal
+    monkeypatch.setattr(sys, "stderr", stream)
+    monkeypatch.setattr(progress, "DELAY", 0)
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    it.select_features(np.eye(4), [0, 0, 1, 1])
+    assert ("Selecting: 25%" in stream.getvalue()) == terminal
