@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint docs bounds oldest bench
 
 demo: $(VENV)/.cli
 	$(BIN)/infotheory rank examples/heart.csv --target disease
@@ -17,6 +17,21 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+
+docs: $(VENV)/.dev
+	$(BIN)/mkdocs build --strict --quiet
+
+# The tests of the kernels, compiled with bounds checks. Those need a cache of their own.
+bounds: $(VENV)/.dev
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$(mktemp -d) $(BIN)/python -m pytest -q -n auto --compiled \
+		tests/core tests/estimators tests/measures/test_identities.py tests/trees tests/tables \
+		--ignore tests/tables/test_scale.py -k "not python and not scikit_learn_checks"
+
+# The tests on the oldest versions that pyproject.toml allows.
+oldest:
+	$(PYTHON) -m venv $(VENV)-oldest
+	$(VENV)-oldest/bin/python -m pip install --quiet --constraint .ci/oldest.txt --editable ".[dev]"
+	$(VENV)-oldest/bin/python -m pytest -q -n auto --dist loadgroup
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(JOBS)

@@ -19,6 +19,15 @@ settings.register_profile(
 settings.load_profile("default")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--compiled", action="store_true", help="compile every kernel at once")
+
+
+def pytest_configure(config):
+    if config.getoption("--compiled"):
+        kernels.BUDGET = 0
+
+
 @pytest.fixture(params=["python", "compiled"])
 def both_ways(request, monkeypatch):
     """Run the test with every kernel as plain Python, and again with every kernel compiled."""

@@ -5,7 +5,6 @@ Each call starts from good arguments and has one or two of them replaced. No inp
 
 import inspect
 import math
-import pickle
 import random
 import traceback
 
@@ -118,6 +117,7 @@ def fault_of(function, arguments):
     return None
 
 
+@pytest.mark.filterwarnings("ignore:A column-vector y")
 @pytest.mark.parametrize("name", CALLS)
 def test_nonsense(name):
     function, rng = CALLS[name], random.Random(name)
@@ -133,10 +133,10 @@ def test_nonsense(name):
     call_with(function, good)
     trials = [{p.name: value} for p in parameters for value in NONSENSE]
     trials += [{**rng.choice(trials), **rng.choice(trials)} for _ in range(len(trials) // 4)]
-    before = pickle.dumps(NONSENSE[16:-4])
+    before = repr([NONSENSE, GOOD])
     faults = {}
     for changes in trials:
         if fault := fault_of(function, good | changes):
             faults.setdefault(fault[:130], repr(changes)[:80])
     assert not faults, "\n".join(f"{fault} <- {changes!r}" for fault, changes in faults.items())
-    assert pickle.dumps(NONSENSE[16:-4]) == before
+    assert repr([NONSENSE, GOOD]) == before

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core.checks import check_unique
+from infotheory.core.checks import check_unique, is_collection
 from infotheory.core.columns import Column, check_in_memory, is_a, is_sparse, read_column
 from infotheory.core.threads import thread_map
 
@@ -108,7 +108,7 @@ def read_columns(raw: Mapping[str, Any], n_jobs: int | None = None) -> dict[str,
     check_indexes(raw)
     sample = next(iter(raw.values()))
     in_python = isinstance(sample, np.ndarray | list | tuple)  # threads would only wait in turn
-    if not in_python and getattr(sample, "__len__", int)() > THREADED:
+    if not in_python and is_collection(sample) and len(sample) > THREADED:
         read = thread_map(lambda item: read_column(*item), list(raw.items()), n_jobs)
     else:
         read = [read_column(name, values) for name, values in raw.items()]

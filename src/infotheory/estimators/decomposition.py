@@ -8,7 +8,7 @@ import numpy as np
 
 from infotheory.core import formulas
 from infotheory.core.cells import Cells
-from infotheory.core.checks import check_choice, check_integer, plural
+from infotheory.core.checks import check_choice, check_integer, is_collection, plural
 from infotheory.estimators.chance import above_chance, check_whole, expected_information
 from infotheory.estimators.entropies import CORRECTED, Profile, shrinkage, shrinkage_intensity
 
@@ -99,7 +99,7 @@ def with_alphabets(cells: Cells, alphabet_size: Any, names: list[str]) -> Cells:
     if alphabet_size is None:
         return cells
     names = names[: len(cells.shape)]
-    if np.ndim(alphabet_size) != 1 or len(alphabet_size) != len(names):
+    if not is_collection(alphabet_size) or len(alphabet_size) != len(names):
         raise ValueError(
             f"alphabet_size is {alphabet_size!r}; pass one size for each of ({', '.join(names)})"
         )
