@@ -1,4 +1,4 @@
-"""How well rankings and trees do, beside scikit-learn's: ``python -m benchmarks.accuracy [FOLDER]``.
+"""Rankings and trees beside scikit-learn's: ``python -m benchmarks.accuracy [FOLDER]``.
 
 FOLDER holds heart303.csv, vote.csv, soybean.csv, splice.csv and adult.csv from the UCI repository,
 with a header, the class last and ``?`` for missing. Without it, only the simulation runs.

@@ -2,6 +2,7 @@
 
 import datetime
 import decimal
+import enum
 from collections import Counter
 
 import numpy as np
@@ -106,6 +107,11 @@ def test_a_rare_label_in_many_rows(rare):
 def test_texts_that_share_a_hash_stay_apart(monkeypatch):
     monkeypatch.setattr(factorizing, "_keys", lambda values: np.zeros(len(values), np.int64))
     assert it.entropy(CODES.astype(str)) == it.entropy(CODES)
+
+
+def test_lists_of_enums_are_labels_and_lists_of_series_are_columns():
+    assert it.entropy(list(enum.Enum("Suit", "a b c d"))) == 2
+    assert it.entropy([pd.Series([0, 0, 1, 1]), pd.Series([0, 1, 0, 1])]) == 2
 
 
 def test_masked_values_are_missing():

@@ -140,7 +140,7 @@ def test_identifiers_are_chosen_last():
 
 
 def test_sparse_input_gives_the_dense_result():
-    X = sparse.random_array((300, 12), density=0.3, rng=0)
+    X = sparse.random_array((300, 12), density=0.3, random_state=0)
     y = X.toarray()[:, 0] > 0.2
     for call in (it.find_interactions, it.select_features):
         pd.testing.assert_frame_equal(call(X, y), call(X.toarray(), y))

@@ -114,7 +114,9 @@ def test_a_continuous_target_and_given():
     ranking = it.rank_features(data, "y", given="z")
     assert ranking.attrs["target_treated_as"] == "binned"
     assert ranking.qvalue["cause"] < 1e-9 < 0.01 < ranking.qvalue["proxy"]
-    beside = it.rank_features({"cause": a, "proxy": data["proxy"]}, data["y"], given=data["z"])
+    beside = it.rank_features(
+        {"cause": a, "proxy": data["proxy"]}, data["y"], given=list(data["z"])
+    )
     pd.testing.assert_frame_equal(beside, ranking)
 
 

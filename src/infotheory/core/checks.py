@@ -32,9 +32,9 @@ def check_choice(name: str, value: Any, choices: Collection[str]) -> None:
         raise ValueError(f"{name} is {value!r}; pass one of {listed}")
 
 
-def check_text(name: str, value: Any) -> str:
+def check_text(name: str, value: Any) -> str | None:
     """For an option that is compared with a name before its choices are known."""
-    if not isinstance(value, str):
+    if not isinstance(value, str | None):
         raise TypeError(f"{name} is of type {type(value).__name__}; pass its name as text")
     return value
 

@@ -82,7 +82,7 @@ def count_table(
     lows, sizes = tuple(c.low for c in columns), tuple(c.size for c in columns)
     dtype = np.result_type(*(column.values.dtype for column in columns))
     dtype = dtype if dtype.kind in "iu" and dtype != np.uint64 else np.dtype(np.int64)
-    step = max(SEGMENT, 16 * size)
+    step = max(SEGMENT, size, min(16 * size, rows // 4))  # so that few large tables are held
 
     def count_segment(start: int) -> Array:
         table = np.zeros(size, np.int64 if weights is None else weights.dtype)

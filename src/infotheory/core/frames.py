@@ -49,6 +49,10 @@ def split_columns(name: str, data: Any) -> dict[Hashable, Any] | None:
     return dict(zip(names, columns, strict=True))
 
 
+def _is_series(value: Any) -> bool:
+    return is_a(value, "pandas", "Series") or is_a(value, "polars", "Series")
+
+
 def _is_rows(data: Any) -> bool:
     if not isinstance(data, list | tuple) or isinstance(data, Column) or not data:
         return False
@@ -91,7 +95,7 @@ def read_variables(
     raw: dict[str, Any] = {}
     groups = []
     for name, values in variables.items():
-        if isinstance(values, list) and values and all(hasattr(v, "name") for v in values):
+        if isinstance(values, list) and values and all(map(_is_series, values)):
             group: Any = dict(enumerate(values))  # a list of Series is columns, not rows
         else:
             group = split_columns(name, values)

@@ -26,6 +26,9 @@ CALL_COST = 500
 class Kernel(Generic[P, R]):
     """A function with a Python and a compiled form. Build one with `kernel` or `inner`."""
 
+    #: The share of the budget that applies. It falls once Numba is loaded and that cost is paid.
+    _patience = 1.0
+
     def __init__(
         self,
         function: Callable[P, R],
@@ -41,22 +44,23 @@ class Kernel(Generic[P, R]):
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if self._work is None:
             return self.function(*args, **kwargs)
-        if self._spent < BUDGET:
+        if self._spent < BUDGET * self._patience:
             self._spent += CALL_COST + self._work(*args, **kwargs)
-            if self._spent < BUDGET:
+            if self._spent < BUDGET * self._patience:
                 with np.errstate(all="ignore"):  # compiled arithmetic is silent too
                     return self.plain(*args, **kwargs)
         return self.compiled(*args, **kwargs)
 
     def expect(self, steps: float) -> None:
         """Announce a job that will come as many calls, so that it is compiled from the first."""
-        if self._spent + steps >= BUDGET:
+        if self._spent + steps >= BUDGET * self._patience:
             self._spent += steps
 
     @functools.cached_property
     def compiled(self) -> Callable[P, R]:
         import numba
 
+        Kernel._patience = 0.1
         compiled = numba.njit(self.function, nogil=True, error_model="numpy")
         try:  # noqa: SIM105
             compiled.enable_caching()

@@ -56,7 +56,6 @@ class Space:
 
     def _search(self, reach: Array, k: int, n_jobs: int | None) -> Array:
         found = np.empty(reach.shape)
-        _walk.expect(self._rows * 500)
 
         def task(first: int) -> None:
             last = min(first + _LEAVES_A_TASK, len(reach))
@@ -164,7 +163,7 @@ def _spread(query: Array, axis: int, low: float, high: float, distances: Array) 
         distances[lane] = gap if gap > distances[lane] else distances[lane]
 
 
-@kernel(lambda *_: 0)
+@kernel(lambda leaves, boxes, rows, *_: 500 * rows)
 def _walk(
     leaves: Array,
     boxes: Array,

@@ -42,13 +42,13 @@ def encode_table(
     source, columns = as_source(data), None
     resolve: Callable[[Any, str], Hashable]
     if source is not None:
-        names, resolve = list(source.names), source.resolve
+        names, rows, resolve = list(source.names), 0, source.resolve
     else:
         names, rows, columns = _in_memory(data, n_jobs)
         resolve = _resolver(names)
 
     beside = {} if target is NO_TARGET or is_name(target) else {"target": target}
-    if not (given is None or is_name(given) or _are_names(given)):
+    if not (given is None or is_name(given) or _are_names(given, names, rows)):
         beside["given"] = given
     if beside and source is not None:
         raise TypeError(
@@ -102,11 +102,12 @@ def _resolver(names: Sequence[Hashable]) -> Callable[[Any, str], Hashable]:
     )
 
 
-def _are_names(given: Any) -> bool:
-    """Whether a list is of columns' names. One value a row must come as an array or a Series."""
-    return (isinstance(given, list | set) or is_a(given, "pandas", "Index")) and all(
-        map(is_name, given)
-    )
+def _are_names(given: Any, names: Sequence[Hashable], rows: int) -> bool:
+    """Whether a list is of columns' names, and not one value a row."""
+    listing = isinstance(given, list | set) or is_a(given, "pandas", "Index")
+    if not listing or not all(isinstance(name, Hashable) for name in given):
+        return False
+    return len(given) != rows or len(set(given) & set(names)) == rows
 
 
 def _in_memory(data: Any, n_jobs: int | None) -> tuple[list[Hashable], int, Any]:

@@ -68,15 +68,10 @@ def rank_columns(table: Mapping[Hashable, Column], n_jobs: int | None) -> Ranked
         return Feature(names[j], None, None if fit_floats(values) else values.dtype)
 
     features = thread_map(rank, range(len(table)), n_jobs if entries.size > THREADED else 1)
-    kinds = [
-        NUMBERS
-        if f.levels is None
-        else MANY_CATEGORIES
-        if len(f.levels) > FEW_LEVELS
-        else CATEGORIES
-        for f in features
-    ]
-    return Ranked(features, columns, np.array(kinds), entries)
+    levels = np.array([len(feature.levels or ()) for feature in features])
+    many = (levels > FEW_LEVELS) & (len(features) > 1)  # a lone column has no rival to crowd out
+    kinds = np.where(many, MANY_CATEGORIES, np.where(levels > 0, CATEGORIES, NUMBERS))
+    return Ranked(features, columns, kinds, entries)
 
 
 def fit_floats(values: Array) -> bool:

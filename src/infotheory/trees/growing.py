@@ -138,7 +138,6 @@ def grow(
     def step(root: Any) -> tuple[Array, Array]:
         return grow_nodes(entries, ranked.kinds, training.y, shares, table, rules, root, _BUDGET)
 
-    grow_nodes.expect(8 * entries.size)
     found, routes, pending = [], [], [(0, size, 0)]
     with Progress("Growing the tree", size) as progress:
         while pending:

@@ -294,7 +294,7 @@ def _divide(
             rest[i] = spare[i]
 
 
-@kernel(lambda *_: 0)
+@kernel(lambda entries, *rest: 8 * len(entries) * (rest[-2][1] - rest[-2][0]))
 def grow_nodes(
     entries: Array,
     kinds: Array,

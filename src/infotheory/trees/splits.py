@@ -4,8 +4,6 @@ import dataclasses
 from collections.abc import Hashable
 from typing import Any
 
-import numpy as np
-
 from infotheory.core.checks import unit
 from infotheory.core.columns import read_column
 from infotheory.core.frames import (
@@ -20,7 +18,6 @@ from infotheory.distributions.joint import JointDistribution
 from infotheory.measures.gain import gini_gain, information_gain
 from infotheory.trees.fitted import fit_tree
 from infotheory.trees.growing import Growth, Training, read_classes
-from infotheory.trees.scan import CATEGORIES
 
 
 @dataclasses.dataclass(frozen=True)
@@ -86,8 +83,6 @@ def best_split(
     check_lengths("x", row_count(table), "y", len(target.values))
     shares = read_weights(weights, {"x": x, "y": y}, row_count(table))
     training = Training.prepare(table, read_classes("y", target), shares, None)
-    if single:  # with no rival column, there is nothing to charge its levels against
-        np.minimum(training.ranked.kinds, CATEGORIES, out=training.ranked.kinds)
     growth = Growth(criterion, categorical_split, 1, min_samples_leaf=min_samples_leaf)
     fitted = fit_tree(training, growth, None)
     tree, joint = fitted.tree, fitted.joint(0)

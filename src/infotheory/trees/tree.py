@@ -146,7 +146,6 @@ class Tree:
             x = read_only(np.ascontiguousarray(matrix[part], float))
             _descend(x, slots, links, cuts, first, writable(routes), leaves[part])
 
-        _descend.expect(10 * rows)
         thread_map(route, range(0, rows, _ROWS_A_TASK), n_jobs)
         return leaves
 
@@ -158,7 +157,7 @@ def _accumulate(parents: Array, sums: Array) -> None:
             sums[parents[node], c] += sums[node, c]
 
 
-@kernel(lambda x, *_: 200 * len(x))
+@kernel(lambda x, *_: 50 * len(x))
 def _descend(
     x: Array, slots: Array, links: Array, cuts: Array, first: Array, routes: Array, out: Array
 ) -> None:
