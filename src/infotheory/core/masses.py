@@ -27,7 +27,7 @@ def as_numbers(name: str, values: Any) -> Array:
         raise ValueError(f"{name} has masked values; fill them or leave them out")
     if array.dtype.kind == "O" and all(isinstance(v, Real) for v in array.flat):
         whole = all(isinstance(v, Integral) for v in array.flat)
-        array = np.frompyfunc(int, 1, 1)(array) if whole and array.ndim else array.astype(float)
+        array = np.vectorize(int, [object])(array) if whole else array.astype(float)
     elif array.dtype.kind not in "biuf":
         raise TypeError(f"{name} holds something other than numbers; pass numbers, none missing")
     if not array.ndim:

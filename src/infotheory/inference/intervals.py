@@ -175,7 +175,7 @@ def _interval(
 
     # The cells' χ² noise, df/2, is the least variance. The jackknife counts it up to twice.
     mean, noise = cells.probabilities() @ effects, abs(df) / 2
-    variance = max(cells.counts @ (effects - mean) ** 2 - _RECOUNTED * noise, noise)
+    variance = max(float(cells.counts @ (effects - mean) ** 2) - _RECOUNTED * noise, noise)
     full = 1 < len(effects) == math.prod(cells.shape)
     jumps = (effects if full else np.append(effects, new_cell)) - mean
     down, up = (
