@@ -1,6 +1,6 @@
 import sys
 
-from infotheory.cli import main
+from infotheory.cli import run
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(run())

@@ -262,6 +262,8 @@ def test_columns_must_match_at_predict():
     tree = Tree().fit({"a": [1, 2], "b": [0, 0]}, [0, 1])
     with pytest.raises(ValueError, match="feature names should match"):
         tree.predict({"b": [0], "a": [1]})
+    with pytest.raises(ValueError, match="another order"):
+        Tree().fit(pd.DataFrame(np.eye(2)), [0, 1]).predict(pd.DataFrame(np.eye(2))[[1, 0]])
 
 
 def test_best_split_needs_neither_scikit_learn_nor_numba():

@@ -1,9 +1,18 @@
 """The `infotheory` command. Needs the `cli` extra. Its modules load the library only to run."""
 
+import gc
 import os
 import re
 import sys
 from collections.abc import Sequence
+
+
+def run() -> int:
+    """`main` as a whole process. Collecting garbage while importing and exiting only costs time."""
+    gc.set_threshold(1_000_000)
+    status = main()
+    gc.freeze()
+    return status
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

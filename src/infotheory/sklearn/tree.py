@@ -122,7 +122,10 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         plain = all(f.levels is None and f.exact is None for f in tree.features)
         if plain and type(X) is np.ndarray and X.dtype.kind in "biuf":
             return tree.apply(X, self.n_jobs)
-        return tree.apply(list(read_table("X", X, self.n_jobs).values()), self.n_jobs)
+        table, names = read_table("X", X, self.n_jobs), [f.name for f in tree.features]
+        if list(table) != names and set(table) == set(names):  # scikit-learn checks only text
+            raise ValueError(f"X has its columns in another order than at fit; pass {names}")
+        return tree.apply(list(table.values()), self.n_jobs)
 
     def predict(self, X: Any) -> Array:
         """The largest class in each row's leaf; of equal ones, the first."""
