@@ -1,5 +1,6 @@
 """Ranking large Parquet files, beside GROUP BY queries for the same counts. Needs Linux."""
 
+import contextlib
 import json
 import subprocess
 import sys
@@ -38,13 +39,20 @@ def run(path):
 """
 
 
-def write(path, millions, text):
+def write(path, millions, text, untidy=False):
     rng, words = np.random.default_rng(0), pa.array([f"level {i}" for i in range(50)])
     X = rng.integers([[2], [5], [10], [20]] * 5, size=(20, 1_000_000))
     columns = {f"x{j}": words.take(x) if j < text else x for j, x in enumerate(X)}
     table = pa.table(columns | {"y": (X[0] + rng.normal(size=X.shape[1]) > 0.5).astype(int)})
-    with pq.ParquetWriter(path, table.schema) as writer:
-        for _ in range(millions):
+    with contextlib.ExitStack() as stack:
+        for million in range(millions):
+            if untidy:
+                rows = pa.array(np.arange(10**6) + million * 10**6).cast(pa.string())
+                table = table.set_column(0, "x0", rows)
+                for j in range(15, 20):
+                    table = table.set_column(j, f"x{j}", pa.array(rng.normal(size=10**6)))
+            if not million:
+                writer = stack.enter_context(pq.ParquetWriter(path, table.schema))
             writer.write_table(table)
 
 
@@ -64,3 +72,7 @@ def jobs():
                 f"Ranking Parquet, {millions} million × 20, {'half text' if text else 'integers'}"
             )
             yield Job(name, lambda: timed(OURS, large, small), [peer])
+        write(small, 1, 5, untidy=True)
+        write(large, 20, 5, untidy=True)
+        name = "Ranking Parquet, 20 million × 20, with an identifier and five floats"
+        yield Job(name, lambda: timed(OURS, large, small), [])

@@ -2,4 +2,4 @@
 
 from infotheory.core.checks import require
 
-require("sklearn", "scikit-learn", "infotheory's estimators")
+require("sklearn", "scikit-learn", "a scikit-learn estimator")

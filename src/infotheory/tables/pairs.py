@@ -199,12 +199,14 @@ def _overlaps(planes: Array, firsts: Array, second: int, words: Array, out: Arra
     """Add to `out` the rows that each plane in `firsts` shares with those from `second` on."""
     copy = np.empty((_WORDS, 264), np.uint64)
     aligned = int(-np.int64(copy.ctypes.data) // 8 % 8)
-    for start in range(0, out.shape[2], 256):
-        width = min(256, out.shape[2] - start)
+    reused = len(firsts) > 32  # then a block is worth copying to whole cache lines
+    step = 256 if reused else 4096
+    for start in range(0, out.shape[2], step):
+        width = min(step, out.shape[2] - start)
         for c in range(len(words) - 1):
             for word in range(words[c], words[c + 1], _WORDS):
                 block, at = planes[word:], second + start
-                if len(firsts) > 32:  # read many times, so worth copying to whole cache lines
+                if reused:
                     for w in range(_WORDS):
                         source, target = block[w, at:], copy[w, aligned:]
                         for q in range(width):
