@@ -53,7 +53,7 @@ def measure(run, patience=np.inf):
         best, runs = min(best, seconds), runs + 1
         if runs == 1:  # this one may have compiled
             start = now
-        elif now - start > (0.5 if runs > 3 else 2):
+        elif now - start > (0.5 if runs > 3 else 2) and (runs > 50 or best > 0.01):
             return Timed(answer, best)
         calls = int(2e-3 / best) + 1
 

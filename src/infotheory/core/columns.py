@@ -216,7 +216,10 @@ def _from_arrow(name: str, array: Any) -> Column:
     if isinstance(coded, pa.ChunkedArray):
         coded = coded.chunk(0) if coded.num_chunks == 1 else coded.combine_chunks()
     codes = coded.indices.cast(pa.int32()).fill_null(-1) if coded.null_count else coded.indices
-    codes, labels = codes.to_numpy(), coded.dictionary.to_pylist()
+    codes, labels = codes.to_numpy(), coded.dictionary
+    if "string" in str(kind) and not types.is_dictionary(kind):  # distinct, and none is missing
+        return Column(codes, labels.to_numpy(zero_copy_only=False))
+    labels = labels.to_pylist()
     if types.is_dictionary(kind):  # a dictionary that came with the data may repeat a label
         distinct = _from_objects(name, labels)
         if not np.array_equal(distinct.values, np.arange(len(labels))):

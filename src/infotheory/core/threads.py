@@ -38,6 +38,20 @@ def one_thread() -> Iterator[None]:
         _local.nested = nested
 
 
+def read_ahead(items: Iterator[T]) -> Iterator[T]:
+    """`items`, with the next one made on another thread while the caller works on this one."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    if thread_count(None) == 1:
+        yield from items
+        return
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = pool.submit(next, items, None)
+            yield item
+
+
 def thread_map(
     function: Callable[[T], R],
     items: Sequence[T],

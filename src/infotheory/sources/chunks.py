@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 
 from infotheory.core.columns import Column, is_a
 from infotheory.core.progress import Progress
+from infotheory.core.threads import read_ahead
 
 T = TypeVar("T")
 Chunk = dict[Hashable, Column]
@@ -44,7 +45,7 @@ class FileSource:
         merged: list[tuple[int, T]] = []
         with Progress(f"{label}, rows read", None) as progress:
             rows = 0
-            for chunk in self._file.chunks(names):
+            for chunk in read_ahead(self._file.chunks(names)):
                 chunks, summary = 1, summarize(chunk)
                 rows += len(chunk[names[0]].values)
                 progress.show(rows)

@@ -85,10 +85,13 @@ def most_numbers(columns: int) -> int:
 
 def summarize(column: Column, beside: Sequence[Column], limit: int) -> Summary:
     """A tally of `column` with the columns of codes `beside` it, or a sketch of it alone."""
-    if column.labels is None and len(column.values) > limit:
+    limit = limit if column.labels is None else MOST_LEVELS
+    if len(column.values) > limit:
         sample = np.sort(column.values[:: len(column.values) // 500 + 1])
-        if np.count_nonzero(sample[1:] == sample[:-1]) < 5 and _levels(column) > limit:
-            return Sketch.of(column, None)  # which spares counting values only to drop them
+        if np.count_nonzero(sample[1:] == sample[:-1]) < 5 and (levels := _levels(column)) > limit:
+            # This spares counting values only to drop them.
+            sketch = Sketch.of(column, None, distinct=False)
+            return sketch._replace(distinct=levels + sketch.missing == len(column.values))
     return _bounded(Tally.of([column, *beside]), limit)
 
 
