@@ -141,6 +141,16 @@ def _tally_in_numpy(columns: Any, lows: Any, sizes: Any, weights: Any, table: Ar
 def _tally(columns: Any, lows: Any, sizes: Any, weights: Array | None, table: Array) -> bool:
     """Add the rows to `table` in one pass over memory. False if a value is out of range."""
     rows = len(columns[0])
+    if len(columns) <= 2:  # row by row, counting overlaps with waiting for memory
+        x, y, paired = columns[0], columns[-1], len(columns) == 2
+        height, width = np.uint64(sizes[0]), np.uint64(sizes[-1] if paired else 1)
+        for i in range(rows):
+            # A value below the range wraps far above it.
+            a, b = np.uint64(x[i] - lows[0]), np.uint64(y[i] - lows[-1] if paired else 0)
+            if a >= height or b >= width:
+                return False
+            table[a * width + b] += 1 if weights is None else weights[i]
+        return True
     buffer = np.empty(min(rows, _BLOCK), np.uint64)
     for start in range(0, rows, _BLOCK):
         keys = buffer[: rows - start]
@@ -149,7 +159,7 @@ def _tally(columns: Any, lows: Any, sizes: Any, weights: Array | None, table: Ar
             values, size, top = columns[axis][start:], np.uint64(sizes[axis]), np.uint64(0)
             low = lows[axis]
             for i in range(len(keys)):
-                code = np.uint64(values[i] - low)  # a value below the range wraps far above it
+                code = np.uint64(values[i] - low)
                 top = max(top, code)
                 keys[i] = keys[i] * size + code
             if top >= size:
