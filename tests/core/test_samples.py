@@ -136,6 +136,12 @@ def test_measurements_are_refused_unless_declared_labels(decimals):
     assert it.entropy(pd.Categorical(x)) == it.entropy((x + 0.0).astype(str))
 
 
+def test_counts_are_not_taken_for_samples():
+    with pytest.raises(ValueError, match=r"value_counts.*from_counts"):
+        it.entropy(pd.Series(list("aab")).value_counts())
+    assert it.entropy(pd.Series([2, 1], name="count")) == 1
+
+
 def test_weights_must_line_up():
     x = pd.Series([1, 2])
     for weights, message in [

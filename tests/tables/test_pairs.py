@@ -187,7 +187,7 @@ def test_limits():
         it.select_features(np.eye(2), [0, 1], k=3)
 
 
-@parametrize_with_checks([it.FeatureSelector(), it.FeatureSelector(1, method="cmim")])
+@parametrize_with_checks([it.FeatureSelector(), it.FeatureSelector(3, method="cmim")])
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 

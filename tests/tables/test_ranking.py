@@ -153,6 +153,11 @@ def test_bad_input(arguments, message):
         it.rank_features(pd.read_csv(HEART), **arguments)
 
 
+def test_the_target_passed_as_its_own_column_is_no_feature():
+    for heart in (pd.read_csv(HEART), pl.read_csv(HEART)):
+        assert it.rank_features(heart, heart["disease"]).equals(it.rank_features(heart, "disease"))
+
+
 def test_duplicate_names():
     with pytest.raises(ValueError, match="'a' 2 times"):
         it.rank_features(pd.DataFrame([[1, 2, 3]], columns=list("aay")), "y")

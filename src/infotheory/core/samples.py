@@ -8,7 +8,7 @@ import numpy as np
 from infotheory.core.arrays import Array
 from infotheory.core.cells import Cells
 from infotheory.core.checks import check_choice, check_jobs, plural
-from infotheory.core.columns import Column, as_ordered, read_column
+from infotheory.core.columns import Column, as_ordered, is_a, read_column
 from infotheory.core.counting import OutOfRange, count, sum_by
 from infotheory.core.encoding import Coded, encode, label_order, match_labels
 from infotheory.core.frames import THREADED, check_indexes, check_lengths, read_variables, row_count
@@ -76,6 +76,7 @@ def tabulate(
     shares = read_weights(weights, variables, row_count(columns))
     counted = count_columns(columns, shares, missing, n_jobs)
     if not declared and weights is None:
+        check_not_counts(variables)
         check_not_probabilities(list(variables), list(columns.values()), counted, groups)
     check_discrete(columns, counted, shares, declared)
     return counted, groups
@@ -141,6 +142,22 @@ def missing_error(name: str, rows: int) -> ValueError:
     return ValueError(
         f'{name} has {plural(rows, "missing value")}; pass missing="drop" or missing="category"'
     )
+
+
+def check_not_counts(variables: Mapping[str, Any]) -> None:
+    """Refuse a lone result of pandas' `value_counts`, whose entropy as samples means nothing."""
+    (name, x), *others = variables.items()
+    if others or not is_a(x, "pandas", "Series") or x.name != "count" or x.dtype.kind != "i":
+        return
+    if (
+        x.index.is_unique
+        and not is_a(x.index, "pandas", "RangeIndex")
+        and x.is_monotonic_decreasing
+    ):
+        raise ValueError(
+            f"{name} looks like the result of value_counts(). Pass Distribution.from_counts({name}) "
+            f"for counts, or Distribution.from_samples({name}) for samples"
+        )
 
 
 def check_not_probabilities(

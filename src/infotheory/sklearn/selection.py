@@ -8,6 +8,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from infotheory.core.arrays import Array
+from infotheory.core.checks import check_integer
 from infotheory.core.frames import check_indexes, split_columns
 from infotheory.sklearn.inputs import checked_table, checked_target
 from infotheory.tables.ranking import rank_features
@@ -16,6 +17,8 @@ from infotheory.tables.selection import select_features
 
 class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     """`select_features`, whose options these are, as a step in a pipeline.
+
+    A `k` above the number of columns keeps them all, as ``SelectKBest`` does.
 
     Attributes
     ----------
@@ -63,7 +66,8 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         target = checked_target(self, y)
         check_indexes({"X": X, "y": y})
         X = checked_table(self, X, reset=True)
-        self.selection_ = select_features(X, target, **self.get_params())
+        k = None if self.k is None else min(check_integer("k", self.k), self.n_features_in_)
+        self.selection_ = select_features(X, target, **self.get_params() | {"k": k})
         chosen = set(self.selection_.index)
         self.support_ = np.array([name in chosen for name in _names(X)])
         return self

@@ -47,6 +47,8 @@ def encode_table(
         names, rows, columns = _in_memory(data, n_jobs)
         resolve = _resolver(names)
 
+    if _is_own_column(target, data):  # which would otherwise be ranked first
+        target = target.name
     beside = {} if target is NO_TARGET or is_name(target) else {"target": target}
     if not (given is None or is_name(given) or _are_names(given, names, rows)):
         beside["given"] = given
@@ -100,6 +102,15 @@ def _resolver(names: Sequence[Hashable]) -> Callable[[Any, str], Hashable]:
         if isinstance(name, Hashable) and name in known
         else names[position(what, name, names)]
     )
+
+
+def _is_own_column(target: Any, data: Any) -> bool:
+    for library in ("pandas", "polars"):
+        if is_a(data, library, "DataFrame") and is_a(target, library, "Series"):
+            return (
+                target.name is not None and target.name in data and data[target.name].equals(target)
+            )
+    return False
 
 
 def _are_names(given: Any, names: Sequence[Hashable], rows: int) -> bool:
