@@ -155,7 +155,7 @@ def check_not_counts(variables: Mapping[str, Any]) -> None:
         and x.is_monotonic_decreasing
     ):
         raise ValueError(
-            f"{name} looks like the result of value_counts(). Pass Distribution.from_counts({name}) "
+            f"{name} seems to come from value_counts(). Pass Distribution.from_counts({name}) "
             f"for counts, or Distribution.from_samples({name}) for samples"
         )
 
