@@ -128,6 +128,14 @@ def test_pvalues_are_calibrated_on_noise():
     assert ranking.qvalue.min() > 0.05
 
 
+@pytest.mark.parametrize("rows", [2**20 + 1, 2**22 + 1])
+def test_more_rows_than_the_table_of_terms_holds(rows):
+    x, y = np.arange(rows) % 5, np.arange(rows) % 10 > 6
+    ranking = it.rank_features({"x": x}, y)
+    expected = it.mutual_information(x, y, estimator="chance")
+    assert ranking.score["x"] == pytest.approx(expected, abs=1e-12)
+
+
 def test_equal_columns_tie_to_the_first():
     x = np.random.default_rng(0).integers(7, size=500)
     ranking = it.rank_features({"b": 6 - x, "a": x, "c": x.astype(str)}, x % 3)

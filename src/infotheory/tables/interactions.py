@@ -50,9 +50,10 @@ def find_interactions(
 
     Returns
     -------
-    A frame, best first: `first`, `second`, `synergy`, `joint_information` (the first term),
-    `pvalue` and `qvalue`. Synergy is at most each conditional information among A, B and Y, so the
-    p-value is the largest of those three tests'. The q-value allows for all pairs.
+    pandas.DataFrame
+        Best first: `first`, `second`, `synergy`, `joint_information` (the first term), `pvalue` and
+        `qvalue`. Synergy is at most each conditional information among A, B and Y, so the p-value
+        is the largest of those three tests'. The q-value allows for all pairs.
 
     Examples
     --------

@@ -22,7 +22,8 @@ def chow_liu_tree(data: Any, **options: Any) -> "pd.DataFrame":
 
     Returns
     -------
-    The edges, strongest first: `first`, `second` and `mutual_information`.
+    pandas.DataFrame
+        The edges, strongest first: `first`, `second` and `mutual_information`.
 
     Examples
     --------
@@ -62,7 +63,8 @@ def aracne_network(
 
     Returns
     -------
-    The edges, strongest first: `first`, `second` and `mutual_information`.
+    pandas.DataFrame
+        The edges, strongest first: `first`, `second` and `mutual_information`.
     """
     kept = 1 - check_number("tolerance", tolerance, 0, 1)
     threshold = check_number("threshold", threshold)

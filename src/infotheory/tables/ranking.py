@@ -72,8 +72,9 @@ def rank_features(
 
     Returns
     -------
-    A frame indexed by column, best first: `score`, plug-in `mutual_information`, `pvalue`,
-    Benjamini–Hochberg `qvalue`, `treated_as`, `levels` and `missing`.
+    pandas.DataFrame
+        Indexed by column, best first: `score`, plug-in `mutual_information`, `pvalue`,
+        Benjamini–Hochberg `qvalue`, `treated_as`, `levels` and `missing`.
 
     Examples
     --------

@@ -96,8 +96,9 @@ def select_features(
 
     Returns
     -------
-    A frame indexed by column, in order of choice, with the `score` at which each was chosen and
-    how it was `treated_as`.
+    pandas.DataFrame
+        Indexed by column, in order of choice, with the `score` at which each was chosen and how it
+        was `treated_as`.
 
     Examples
     --------
