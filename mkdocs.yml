@@ -29,6 +29,7 @@ nav:
 plugins:
   - search
   - mkdocstrings:
+      custom_templates: docs/.templates
       handlers:
         python:
           paths: [src]
