@@ -83,6 +83,8 @@ def test_calls_from_many_threads():
 
 
 def test_thread_limits(monkeypatch):
+    for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"):
+        monkeypatch.delenv(name, raising=False)
     assert threads.thread_map(lambda _: threads.thread_count(4), range(4), 2) == [1] * 4
     inside = Parallel(max(2, os.cpu_count()))(delayed(threads.thread_count)(None) for _ in range(2))
     assert inside == [1, 1]
@@ -90,7 +92,9 @@ def test_thread_limits(monkeypatch):
     assert (threads.thread_count(None), threads.thread_count(3)) == (1, 3)
 
 
-def test_ctrl_c_stops_every_thread():
+def test_ctrl_c_stops_every_thread(request):
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # a runner may ignore it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     done, before = [], threading.active_count()
 
     def work(item):
