@@ -118,10 +118,33 @@ def _is_header(rows: Sequence[Row]) -> bool | None:
     if _words_over_figures(rows):
         return True if counting or len(figures) < len(recur) else None
     if not figures:
-        return None if 2 * sum(recur) > len(recur) else bool(recur)
+        return None if recur and _words_fit_in(rows) else bool(recur)
     if recur and not any(recur):
         return True if counting else None
-    return None if counting and not recur else False
+    return None if not recur and (counting or _figures_stand_out(rows)) else False
+
+
+def _form(cell: str) -> str:
+    """What u17 and u20 share, or 1.5 and 2.25: all but the digits, the sign and the precision."""
+    return re.sub(r"\d", "0", re.sub(r"^[-+−]|(?<=\d[.,])\d+([eE][-+]?\d+)?$", "", cell))
+
+
+def _words_fit_in(rows: Sequence[Row]) -> bool:
+    """Whether the first row's words are all labels below, or like those of most columns."""
+    if set(filter(_is_word, rows[0].cells)) <= {cell for row in rows[1:] for cell in row.cells}:
+        return True
+    columns = [list(map(_form, column)) for column in _columns(rows) if _is_word(column[0])]
+    # A column in which nothing recurs, such as people's names, tells nothing.
+    fits = [c[0] in c[1:] for c in columns if len(c) < 6 or len(set(c)) < len(c)]
+    return 2 * sum(fits) > len(fits)
+
+
+def _figures_stand_out(rows: Sequence[Row]) -> bool:
+    """Whether the first row's figures could be names, as years are, or pandas' 0 and 1."""
+    tops = [(top, below) for top, *below in _columns(rows) if FIGURE.fullmatch(top)]
+    distinct = len(set(rows[0].cells)) == len(rows[0].cells)
+    unlike = len(rows) > 2 and all(_form(top) not in map(_form, below) for top, below in tops)
+    return distinct and (unlike or rows[0].cells == ["0", "1"])
 
 
 def _is_heading(rows: Sequence[Row]) -> bool:
@@ -135,13 +158,22 @@ def _is_heading(rows: Sequence[Row]) -> bool:
 
 def _second_heading(rows: Sequence[Row]) -> int | None:
     """The line of any units, dashes or further names below the header."""
-    if _words_over_figures(rows) and set("".join(rows[1].cells)) == {"-"}:
+    dashes = _words_over_figures(rows) and set("".join(rows[1].cells)) == {"-"}
+    if dashes or _titles_one_column(rows):
         return rows[1].line
     for i in range(1, min(len(rows) - 1, 12)):
         # Straight below the header, a word over one column of numbers may be a label.
-        lone = sum(map(_is_word, rows[i].cells)) == 1 < len(rows[i].cells)
+        lone = sum(map(_is_word, rows[i].cells)) == 1
         below = i == 1 and (lone or _words_over_figures(rows[1:]) > 1)
         repeated = rows[i].cells == rows[0].cells
         if (below or _after_gap(rows, i)) and not repeated and _is_heading(rows[i:]):
             return rows[i].line
     return None
+
+
+def _titles_one_column(rows: Sequence[Row]) -> bool:
+    """Whether a phrase stands over one column of labels, of which only the first never recurs."""
+    seen = Counter(row.cells[0] for row in rows[1:])
+    once = [label for label, times in seen.items() if times == 1]
+    phrase = max(map(Row.extent, rows)) == 1 and " " in rows[0].cells[0]
+    return phrase and len(rows) > 10 and once == rows[1].cells[:1]
