@@ -82,7 +82,7 @@ def test_the_header_is_found(text, names, rows):
         ("400,450,500\n0.1,0.2,0.3\n0.4,0.5,0.6\n", "line 1 could be", {"header": True}, 2),
         ("".join(f"{name},red\n" for name in "abcdef"), "line 1 could be", {"header": False}, 6),
         ("u1,g4\nu2,g2\nu3,g3\n", "line 1 could be", {"header": False}, 3),
-        ("A,T\nC,A\nT,A\n", "line 1 could be", {"header": False}, 3),
+        ("A,T\nT,A\nT,A\n", "line 1 could be", {"header": False}, 3),
         ("Ages\nage\n1\n2\n", "lines 1 and 2", {"skip_lines": [1]}, 2),
         ("Our survey\ncolour\n" + "red\nblue\n" * 9, "lines 1 and 2", {"skip_lines": [1]}, 18),
         ("a,b\nkg,cm\n1,2\n3,4\n", "lines 1 and 2.*--skip-lines", {"skip_lines": [2]}, 2),

@@ -9,7 +9,7 @@ import dask
 from infotheory.core.checks import check_unique, position
 from infotheory.core.columns import Column
 from infotheory.core.frames import read_table
-from infotheory.core.threads import one_thread
+from infotheory.core.threads import thread_limit
 
 T = TypeVar("T")
 _FAN_IN = 4
@@ -43,11 +43,11 @@ class DaskSource:
 
 
 def _summarize(summarize: Callable[[Any], T | None], partition: Any) -> T | None:
-    with one_thread():  # Dask already runs a task on each core
+    with thread_limit(1):  # Dask already runs a task on each core
         return summarize(read_table("data", partition)) if len(partition) else None
 
 
 def _merge(merge: Callable[[T, T], T], *parts: T | None) -> T | None:
     present = [part for part in parts if part is not None]
-    with one_thread():
+    with thread_limit(1):
         return functools.reduce(merge, present) if present else None

@@ -130,8 +130,9 @@ def _form(cell: str) -> str:
 
 
 def _words_fit_in(rows: Sequence[Row]) -> bool:
-    """Whether the first row's words are all labels below, or like those of most columns."""
-    if set(filter(_is_word, rows[0].cells)) <= {cell for row in rows[1:] for cell in row.cells}:
+    """Whether the first row's words are all common labels, or like those of most columns."""
+    labels = Counter(cell for row in rows[1:] for cell in row.cells)
+    if all(labels[cell] > 1 for cell in rows[0].cells if _is_word(cell)):
         return True
     columns = [list(map(_form, column)) for column in _columns(rows) if _is_word(column[0])]
     # A column in which nothing recurs, such as people's names, tells nothing.
