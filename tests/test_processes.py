@@ -92,6 +92,25 @@ def test_thread_limits(monkeypatch):
     assert (threads.thread_count(None), threads.thread_count(3)) == (1, 3)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x, y, n: it.entropy(np.c_[x, y], n_jobs=n),
+        lambda x, y, n: it.joint_entropy(x, y, n_jobs=n),
+        lambda x, y, n: it.conditional_entropy(x, given=y, n_jobs=n),
+        lambda x, y, n: it.mutual_information(x, y, n_jobs=n),
+        lambda x, y, n: it.transfer_entropy(x, y, n_jobs=n),
+        lambda x, y, n: it.entropy_rate(x, n_jobs=n),
+        lambda x, y, n: it.mutual_information_matrix(np.c_[x, y], categorical=[0, 1], n_jobs=n),
+    ],
+)
+def test_one_job_starts_no_thread(call, monkeypatch):
+    x, y = np.random.default_rng(0).integers(2000, size=(2, 200_000))
+    expected = call(x, y, None)
+    monkeypatch.delattr(threading.Thread, "start")
+    np.testing.assert_array_equal(call(x, y, 1), expected)
+
+
 def test_ctrl_c_stops_every_thread(request):
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # a runner may ignore it
     request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))

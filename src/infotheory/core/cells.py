@@ -31,6 +31,8 @@ class Cells(NamedTuple):
     @classmethod
     def from_array(cls, table: Array) -> "Cells":
         occupied = table != 0
+        if table.ndim == 1 and occupied.all():
+            return cls(np.arange(len(table))[None], table.copy(), table.shape, total_of(table))
         counts = table[occupied]
         codes = np.flatnonzero(occupied)[None] if table.ndim == 1 else np.array(occupied.nonzero())
         return cls(codes.astype(np.int64, copy=False), counts, table.shape, total_of(counts))

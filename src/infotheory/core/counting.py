@@ -82,7 +82,7 @@ def count_table(
     lows, sizes = tuple(c.low for c in columns), tuple(c.size for c in columns)
     dtype = np.result_type(*(column.values.dtype for column in columns))
     dtype = dtype if dtype.kind in "iu" and dtype != np.uint64 else np.dtype(np.int64)
-    step = max(SEGMENT, size, min(16 * size, rows // 4))  # so that few large tables are held
+    step = max(SEGMENT, 16 * size)  # making and adding a table must cost little beside filling it
 
     def count_segment(start: int) -> Array:
         table = np.zeros(size, np.int64 if weights is None else weights.dtype)
@@ -124,11 +124,11 @@ def _ranks(keys: Array) -> Coded:
 
 def _unravel(keys: Array, shape: Sequence[int]) -> Array:
     codes = np.empty((len(shape), len(keys)), np.int64)
-    for axis in range(len(shape) - 1, 0, -1):
-        rest = keys // shape[axis]
-        np.subtract(keys, rest * shape[axis], out=codes[axis])
-        keys = rest
-    codes[0] = keys
+    codes[-1] = keys
+    for axis in range(len(shape) - 1):
+        stride = math.prod(shape[axis + 1 :])
+        np.floor_divide(codes[-1], stride, out=codes[axis])
+        codes[-1] -= codes[axis] * stride
     return codes
 
 

@@ -18,24 +18,23 @@ _local = threading.local()
 def thread_count(n_jobs: int | None) -> int:
     """Threads to use. None is every allowed core, within the limits that joblib and Dask set."""
     check_jobs(n_jobs)
-    if getattr(_local, "nested", False):
-        return 1
-    if n_jobs is not None and n_jobs > 0:
-        return n_jobs
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limits = [os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS")]
-    allowed = min([cores or 1, *(int(limit) for limit in limits if limit.isdecimal())])
-    return max(1, allowed + 1 + (n_jobs or -1))
+    if n_jobs is None or n_jobs < 0:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        limits = [os.environ.get(name, "") for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS")]
+        allowed = min([cores or 1, *(int(limit) for limit in limits if limit.isdecimal())])
+        n_jobs = max(1, allowed + 1 + (n_jobs or -1))
+    return min(n_jobs, getattr(_local, "limit", None) or n_jobs)
 
 
 @contextlib.contextmanager
-def one_thread() -> Iterator[None]:
-    """Inside, `thread_map` starts no threads: the cores are already in use."""
-    nested, _local.nested = getattr(_local, "nested", False), True
+def thread_limit(n_jobs: int | None) -> Iterator[None]:
+    """Inside, `n_jobs` caps every `thread_map`, also in code that takes no such option."""
+    outer = getattr(_local, "limit", None)
+    _local.limit = outer if n_jobs is None else thread_count(n_jobs)
     try:
         yield
     finally:
-        _local.nested = nested
+        _local.limit = outer
 
 
 def read_ahead(items: Iterator[T]) -> Iterator[T]:
@@ -69,7 +68,7 @@ def thread_map(
 
     def work(progress: Progress | None) -> None:
         try:
-            with one_thread() if extra else contextlib.nullcontext():
+            with thread_limit(1 if extra else n_jobs):
                 for index in queue:
                     if errors:
                         return
@@ -80,7 +79,8 @@ def thread_map(
             errors.append(error)
 
     if len(items) == 1:
-        return [function(items[0])]
+        with thread_limit(n_jobs):
+            return [function(items[0])]
     extra = min(thread_count(n_jobs), len(items)) - 1
     threads = [threading.Thread(target=work, args=(None,)) for _ in range(extra)]
     for thread in threads:

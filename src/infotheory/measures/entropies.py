@@ -5,6 +5,7 @@ from typing import Any
 
 from infotheory.core import formulas
 from infotheory.core.checks import unit
+from infotheory.core.threads import thread_limit
 from infotheory.distributions.base import counts_needed_by
 from infotheory.distributions.product import Product
 from infotheory.estimators.decomposition import (
@@ -64,7 +65,8 @@ def entropy(
     if isinstance(x, Product) and weights is None:
         return x.entropy(base=base, estimator=estimator, alphabet_size=alphabet_size)
     cells = single_cells(x, weights, missing, counts_needed_by(estimator), n_jobs)
-    return estimate_entropy(cells, estimator, alphabet_size) / unit(base)
+    with thread_limit(n_jobs):
+        return estimate_entropy(cells, estimator, alphabet_size) / unit(base)
 
 
 def joint_entropy(
@@ -93,7 +95,8 @@ def joint_entropy(
         cells = single_cells(variables[0], weights, missing, counts_needed_by(estimator), n_jobs)
     else:
         cells = sample_cells(named, weights, missing, n_jobs)
-    return estimate_entropy(cells, estimator, alphabet_size) / unit(base)
+    with thread_limit(n_jobs):
+        return estimate_entropy(cells, estimator, alphabet_size) / unit(base)
 
 
 def conditional_entropy(
@@ -121,7 +124,8 @@ def conditional_entropy(
     if wants_neighbours(estimator, y, alphabet_size):
         return knn_entropy({"y": y}, given, k, weights, missing, n_jobs) / unit(base)
     cells = given_cells(y, given, weights, missing, counts_needed_by(estimator), n_jobs)
-    return estimate_conditional_entropy(cells, estimator, alphabet_size) / unit(base)
+    with thread_limit(n_jobs):
+        return estimate_conditional_entropy(cells, estimator, alphabet_size) / unit(base)
 
 
 def gini_impurity(x: Any, *, weights: Any = None, missing: str = "raise") -> float:

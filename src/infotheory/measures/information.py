@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core import formulas
+from infotheory.core import formulas, summing
 from infotheory.core.arrays import Array
 from infotheory.core.cells import Cells
 from infotheory.core.checks import unit
 from infotheory.core.counting import SMALL_TABLE, count_pair
 from infotheory.core.masses import total_of
 from infotheory.core.samples import tabulate
+from infotheory.core.threads import thread_limit
 from infotheory.distributions.base import counts_needed_by
 from infotheory.distributions.joint import JointDistribution
 from infotheory.estimators.decomposition import estimate_information
@@ -65,11 +66,12 @@ def mutual_information(
     if plain and estimator == "plugin" and _are_short_integers(x, y):
         codes, counts = count_pair(x.astype(np.int64, copy=False), y.astype(np.int64, copy=False))
         if len(counts):
-            return formulas.pair_information(counts, codes) / unit(base)
+            return summing.pair_information(counts, codes) / unit(base)
     if wants_neighbours(estimator, x, alphabet_size):
         return knn_information(x, y, given, k, weights, missing, n_jobs) / unit(base)
     cells = pair_cells(x, y, given, weights, missing, counts_needed_by(estimator), n_jobs)
-    return estimate_information(cells, estimator, alphabet_size) / unit(base)
+    with thread_limit(n_jobs):
+        return estimate_information(cells, estimator, alphabet_size) / unit(base)
 
 
 def _are_short_integers(x: Any, y: Any) -> bool:

@@ -21,6 +21,7 @@ from infotheory.core.checks import (
 from infotheory.core.counting import join
 from infotheory.core.encoding import encode
 from infotheory.core.samples import count_columns
+from infotheory.core.threads import thread_limit
 from infotheory.estimators.decomposition import estimate_conditional_entropy, estimate_information
 from infotheory.measures import continuous
 from infotheory.measures.embedding import Columns, Lags, Record, read_record
@@ -135,7 +136,8 @@ def entropy_rate(
     if not check_flag("local", local):
         if estimator == "knn":
             return continuous.knn_entropy(*knn) / nats
-        return estimate_conditional_entropy(_cells([now, past], n_jobs), estimator) / nats
+        with thread_limit(n_jobs):
+            return estimate_conditional_entropy(_cells([now, past], n_jobs), estimator) / nats
     if estimator == "knn":
         terms = continuous.local_knn_entropy(*knn)
     else:  # a variable's information on itself is its entropy
@@ -227,7 +229,8 @@ def information(variables: Sequence[Columns], estimator: str, k: int, n_jobs: in
     if estimator == "knn":
         x, y, given = [*variables, None][:3]
         return continuous.knn_information(x, y, given, k, None, "category", n_jobs)
-    return estimate_information(_cells(variables, n_jobs), estimator)
+    with thread_limit(n_jobs):
+        return estimate_information(_cells(variables, n_jobs), estimator)
 
 
 def _local_information(
