@@ -169,6 +169,18 @@ def coverage():
         cells = [cell(it.entropy_interval, p, bits(p), per_cell, away) for p, away in shares]
         row(f"{levels:,} outcomes", per_cell, *cells)
 
+    # The allowances were not set on these.
+    header("Mutual information, 5 rows a cell", "Random", "Random, uneven", "Band", "Wide band")
+    for levels in (8, 25, 70):
+        apart = abs(np.subtract(*np.indices((levels, levels))))
+        tables = [rng.gamma(shape, size=apart.shape) for shape in (1, 0.1)]
+        tables += [np.exp(-apart / reach) for reach in (0.5, 2)]
+        cells = []
+        for p in (table / table.sum() for table in tables):
+            truth = bits(p.sum(0)) + bits(p.sum(1)) - bits(p)
+            cells.append(cell(it.mutual_information_interval, p, truth, 5, True))
+        row(name(levels, 0, 1), *cells)
+
 
 def bias(runs=200):
     """Plot each estimator's mean error against the number of rows."""

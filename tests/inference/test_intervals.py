@@ -39,6 +39,14 @@ def test_information_is_covered(levels, skew, strata, link):
     assert width <= 6 or link < 0.3
 
 
+def test_known_labels_bound_what_empty_cells_can_hide():
+    p = 0.1 / 100**2 + 0.9 * np.eye(100) / 100
+    truth = 2 * math.log2(100) - stats.entropy(p.ravel(), base=2)
+    covered, width = simulate(it.mutual_information_interval, p, truth)
+    assert covered >= 0.92
+    assert width <= 6
+
+
 @pytest.mark.parametrize("skew", [0, 0.3, 1, 2])
 @pytest.mark.parametrize("levels", [12, 200])
 def test_entropy_is_covered(levels, skew):

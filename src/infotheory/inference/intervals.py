@@ -80,7 +80,7 @@ def entropy_interval(
     check_whole(cells, "entropy_interval")
     terms = entropy_terms(cells)
     most = _most_entropy(cells, terms[0][1], alphabet_size is not None)
-    return _interval(cells, terms, most, level, base)
+    return _interval(cells, terms, most, level, base, alphabet_size is not None)
 
 
 def mutual_information_interval(
@@ -108,8 +108,12 @@ def mutual_information_interval(
     cells = pair_cells(x, y, given, weights, missing, "mutual_information_interval")
     check_whole(cells, "mutual_information_interval")
     cells = with_alphabets(cells, alphabet_size, ["x", "y", "given"])
-    most = min(_most_entropy(cells, [axis], alphabet_size is not None) for axis in (0, 1))
-    return _interval(cells, information_terms(cells), most, level, base, _less_chance(cells))
+    declared = alphabet_size is not None
+    most = min(_most_entropy(cells, [axis], declared) for axis in (0, 1))
+    closed = declared or all(cells.margin([a]).min() >= _WELL_SEEN for a in range(len(cells.shape)))
+    return _interval(
+        cells, information_terms(cells), most, level, base, closed, _less_chance(cells)
+    )
 
 
 def _most_entropy(cells: Cells, axes: list[int], declared: bool) -> float:
@@ -124,6 +128,13 @@ def _unseen(once: int, twice: int) -> float:
     from scipy.special import hyperu
 
     return float(once * hyperu(1, 1, 2 * max(twice + 1, 1) / once)) if once > 0 else 0.0
+
+
+def _most_unseen(once: int, empty: int) -> float:
+    """The most that `_unseen` can be: by Jensen's inequality, if the empty cells are all alike."""
+    from scipy.special import hyperu
+
+    return float(once * hyperu(1, 1, max(once / empty, 1e-300))) if once and empty else 0.0
 
 
 def _row_effects(counts: Array, profile: Profile) -> Array:
@@ -147,12 +158,19 @@ def _less_chance(cells: Cells) -> float:
 
 
 def _interval(
-    cells: Cells, terms: Terms, most: float, level: float, base: float, rival: float = math.inf
+    cells: Cells,
+    terms: Terms,
+    most: float,
+    level: float,
+    base: float,
+    closed: bool,
+    rival: float = math.inf,
 ) -> Interval:
     """The interval for a sum of entropies that lies from 0 to `most`.
 
-    `rival` is another estimate. It is preferred if lower, as it is near independence in a sparse
-    table, where more bias remains than the counts can show.
+    The table is `closed` if no outcome can lie outside its shape. `rival` is another estimate. It
+    is preferred if lower, as it is near independence in a sparse table, where more bias remains
+    than the counts can show.
     """
     from scipy.special import digamma, ndtri
 
@@ -188,6 +206,10 @@ def _interval(
     # once fixes the other variable whatever the truth, so it may be worth nothing.
     once, twice = parts[0].having(1), parts[0].having(2)
     bias = unseen * once / (once + 2 * twice + 2)
+    if closed and bias * terms[0][0] > 0:
+        empty = math.prod(cells.shape) - len(effects)
+        room = max(_most_unseen(once, empty) - _unseen(once, twice), 0)
+        bias = math.copysign(min(abs(bias), room), bias)
     unproven = np.maximum(effects[alone], 0).sum()
     value = min(estimate, n * rival)
     low = min(value, estimate + min(bias, 0) - unproven) - down
