@@ -116,14 +116,19 @@ def tails(tables=200_000):
         counts = rng.multinomial(columns, zipf(width, skew), (tables, classes))
         rows = counts.sum(axis=1)
         expected = rows[:, None] * columns[:, None] / n
-        information = xlogy(counts, counts / np.maximum(expected, 1e-300)).sum(axis=(1, 2)) / n
-        pvalues = pvalues_by_margins(information, rows, columns)
+        observed = xlogy(counts, counts / np.maximum(expected, 1e-300)).sum(axis=(1, 2)) / n
+        pvalues = pvalues_by_margins(observed, rows, columns)
         title = f"{width} × {classes}" + ", skewed" * (skew > 0)
         row(title, f"{n:,}", *(f"{np.sum(pvalues <= level):,}" for level in levels))
 
 
 def bits(p):
     return -xlogy(p, p).sum() / math.log(2)
+
+
+def information(p):
+    """I(first axis; second axis | any third), in bits."""
+    return bits(p.sum(0)) + bits(p.sum(1)) - bits(p) - bits(p.sum((0, 1)))
 
 
 def coverage():
@@ -158,7 +163,7 @@ def coverage():
         cells = []
         for link in links:
             p = population(levels, skew, link, strata)
-            truth = bits(p.sum(0)) + bits(p.sum(1)) - bits(p) - bits(p.sum((0, 1)))
+            truth = information(p)
             cells.append(cell(it.mutual_information_interval, p, truth, per_cell, link >= 0.3))
         row(name(levels, skew, strata), per_cell, *cells)
 
@@ -175,10 +180,8 @@ def coverage():
         apart = abs(np.subtract(*np.indices((levels, levels))))
         tables = [rng.gamma(shape, size=apart.shape) for shape in (1, 0.1)]
         tables += [np.exp(-apart / reach) for reach in (0.5, 2)]
-        cells = []
-        for p in (table / table.sum() for table in tables):
-            truth = bits(p.sum(0)) + bits(p.sum(1)) - bits(p)
-            cells.append(cell(it.mutual_information_interval, p, truth, 5, True))
+        joints = [table / table.sum() for table in tables]
+        cells = [cell(it.mutual_information_interval, p, information(p), 5, True) for p in joints]
         row(name(levels, 0, 1), *cells)
 
 

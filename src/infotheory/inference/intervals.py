@@ -79,8 +79,8 @@ def entropy_interval(
     cells = as_one_axis(single_cells(x, weights, missing, "entropy_interval"), alphabet_size)
     check_whole(cells, "entropy_interval")
     terms = entropy_terms(cells)
-    most = _most_entropy(cells, terms[0][1], alphabet_size is not None)
-    return _interval(cells, terms, most, level, base, alphabet_size is not None)
+    most, closed = _alphabet_bounds(cells, [terms[0][1]], alphabet_size is not None)
+    return _interval(cells, terms, most, level, base, closed)
 
 
 def mutual_information_interval(
@@ -108,33 +108,44 @@ def mutual_information_interval(
     cells = pair_cells(x, y, given, weights, missing, "mutual_information_interval")
     check_whole(cells, "mutual_information_interval")
     cells = with_alphabets(cells, alphabet_size, ["x", "y", "given"])
-    declared = alphabet_size is not None
-    most = min(_most_entropy(cells, [axis], declared) for axis in (0, 1))
-    closed = declared or all(cells.margin([a]).min() >= _WELL_SEEN for a in range(len(cells.shape)))
+    variables = [[axis] for axis in range(len(cells.shape))]
+    most, closed = _alphabet_bounds(cells, variables, alphabet_size is not None)
     return _interval(
         cells, information_terms(cells), most, level, base, closed, _less_chance(cells)
     )
 
 
-def _most_entropy(cells: Cells, axes: list[int], declared: bool) -> float:
-    """ln of the number of outcomes on `axes`, unless the data hint at more than were seen."""
-    size = math.prod(cells.shape[axis] for axis in axes)
-    known = declared or (size > 1 and cells.margin(axes).min() >= _WELL_SEEN)
-    return math.log(size) if known else math.inf
+def _alphabet_bounds(
+    cells: Cells, variables: list[list[int]], declared: bool
+) -> tuple[float, bool]:
+    """ln of the smaller known alphabet of X and Y, and whether every variable's is known.
+
+    `variables` holds the axes of X, then of any Y and Z. A constant sets no cap unless declared.
+    """
+    known = [declared or cells.margin(axes).min() >= _WELL_SEEN for axes in variables]
+    most = math.inf
+    for axes, is_known in zip(variables[:2], known, strict=False):
+        size = math.prod(cells.shape[axis] for axis in axes)
+        if declared or (is_known and size > 1):
+            most = min(most, math.log(size))
+    return most, all(known)
+
+
+def _shortfall(once: int, mean: float) -> float:
+    """The bias that ψ leaves, Σ λ E₁(λ), if the rare outcomes share the mean count λ = `mean`."""
+    from scipy.special import hyperu
+
+    return float(once * hyperu(1, 1, mean))
 
 
 def _unseen(once: int, twice: int) -> float:
-    """The bias that ψ leaves, Σ λ E₁(λ), as if the rare outcomes shared one mean count λ."""
-    from scipy.special import hyperu
-
-    return float(once * hyperu(1, 1, 2 * max(twice + 1, 1) / once)) if once > 0 else 0.0
+    """The shortfall, with λ judged from the outcomes seen once and twice."""
+    return _shortfall(once, 2 * max(twice + 1, 1) / once) if once > 0 else 0.0
 
 
 def _most_unseen(once: int, empty: int) -> float:
-    """The most that `_unseen` can be: by Jensen's inequality, if the empty cells are all alike."""
-    from scipy.special import hyperu
-
-    return float(once * hyperu(1, 1, max(once / empty, 1e-300))) if once and empty else 0.0
+    """The most the shortfall can be: by Jensen's inequality, if the empty cells are all alike."""
+    return _shortfall(once, max(once / empty, 1e-300)) if once and empty else 0.0
 
 
 def _row_effects(counts: Array, profile: Profile) -> Array:
