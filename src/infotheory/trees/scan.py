@@ -3,6 +3,8 @@
 Every column is sorted once. An *entry* packs a value's rank above its row number, a node is the
 same range of every column's entries, and splitting keeps their order. Scores are *purities*:
 minus weight × impurity, in nats for entropy, so that a split's gain is a sum less the parent's.
+
+All of it compiles into `grow_nodes`, so it stays in one file (see `core.kernels`).
 """
 
 import math
