@@ -24,7 +24,7 @@ docs: $(VENV)/.dev
 # The tests of the kernels, compiled with bounds checks. Those need a cache of their own.
 bounds: $(VENV)/.dev
 	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=$$(mktemp -d) $(BIN)/python -m pytest -q -n auto --compiled \
-		tests/core tests/estimators tests/measures/test_identities.py tests/trees tests/tables \
+		tests/counts tests/estimators tests/measures/test_identities.py tests/trees tests/tables \
 		--ignore tests/tables/test_scale.py -k "not python and not scikit_learn_checks"
 
 # The tests on the oldest versions that pyproject.toml allows.

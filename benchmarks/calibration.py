@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import xlogy
 
 import infotheory as it
-from infotheory.estimators.entropies import CORRECTED
+from infotheory.estimators.corrections import CORRECTED
 from infotheory.inference.pvalues import pvalues_by_margins
 
 RUNS = 2000

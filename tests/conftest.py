@@ -4,7 +4,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from infotheory.core import kernels
+from infotheory._base import kernels
 
 os.environ.setdefault("MPLBACKEND", "Agg")
 

@@ -84,6 +84,7 @@ fit_tree.__signature__ = inspect.Signature(
     ]
 )
 CALLS = {name: getattr(it, name) for name in dir(it) if inspect.isfunction(getattr(it, name))}
+del CALLS["restore"]  # only pickle calls it
 CALLS |= {
     f"{k.__name__}.{m}": getattr(k, m) for k in (D, J) for m in dir(k) if m.startswith("from_")
 }

@@ -16,7 +16,7 @@ import pytest
 from joblib import Parallel, delayed
 
 import infotheory as it
-from infotheory.core import progress, threads
+from infotheory._base import progress, threads
 
 #: Large enough to be compiled, and to be counted on several threads.
 JOB = """

@@ -1,4 +1,4 @@
-"""Information theory for Python, with mutual information at its centre.
+"""Information theory for Python, with mutual information at its center.
 
 The public names are listed in ``__init__.pyi`` and load on first use, so that importing the
 package costs nothing and needs no optional dependency.

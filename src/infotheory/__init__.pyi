@@ -1,4 +1,5 @@
 from . import plot as plot, testing as testing
+from ._base.pickling import restore as restore
 from .distributions.joint import JointDistribution as JointDistribution
 from .distributions.marginal import Distribution as Distribution
 from .inference.independence import (
@@ -10,11 +11,8 @@ from .inference.intervals import (
     entropy_interval as entropy_interval,
     mutual_information_interval as mutual_information_interval,
 )
-from .inference.surrogates import (
-    SurrogateTest as SurrogateTest,
-    lagged_mutual_information_test as lagged_mutual_information_test,
-    transfer_entropy_test as transfer_entropy_test,
-)
+from .inference.surrogates import SurrogateTest as SurrogateTest
+from .io.files import File as File
 from .measures.channels import (
     Capacity as Capacity,
     channel_capacity as channel_capacity,
@@ -67,25 +65,28 @@ from .measures.partial import (
     PartialInformation as PartialInformation,
     partial_information as partial_information,
 )
-from .measures.series import (
-    active_information as active_information,
-    entropy_rate as entropy_rate,
-    lagged_mutual_information as lagged_mutual_information,
-    transfer_entropy as transfer_entropy,
-)
+from .networks.pairwise import aracne_network as aracne_network, chow_liu_tree as chow_liu_tree
 from .sklearn.selection import (
     FeatureSelector as FeatureSelector,
     mutual_info_scores as mutual_info_scores,
 )
 from .sklearn.tree import TreeClassifier as TreeClassifier
-from .sources.files import File as File
 from .tables.binning import bin_edges as bin_edges, discretize as discretize
 from .tables.description import describe_columns as describe_columns
 from .tables.interactions import find_interactions as find_interactions
 from .tables.matrix import mutual_information_matrix as mutual_information_matrix
-from .tables.networks import aracne_network as aracne_network, chow_liu_tree as chow_liu_tree
 from .tables.ranking import rank_features as rank_features
 from .tables.selection import select_features as select_features
+from .timeseries.measures import (
+    active_information as active_information,
+    entropy_rate as entropy_rate,
+    lagged_mutual_information as lagged_mutual_information,
+    transfer_entropy as transfer_entropy,
+)
+from .timeseries.surrogates import (
+    lagged_mutual_information_test as lagged_mutual_information_test,
+    transfer_entropy_test as transfer_entropy_test,
+)
 from .trees.splits import Split as Split, best_split as best_split
 
 __version__: str

@@ -17,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.checks import require
+from infotheory._base.arrays import Array
+from infotheory._base.checks import require
 from infotheory.distributions.joint import JointDistribution
 from infotheory.distributions.marginal import Distribution
 

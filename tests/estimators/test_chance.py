@@ -11,7 +11,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 from support import case_inputs, cases, check_case, plain_information
 
 import infotheory as it
-from infotheory.core.norms import NORMS
+from infotheory.counts.norms import NORMS
 from infotheory.estimators.chance import cumulants, expected_by_margins
 
 

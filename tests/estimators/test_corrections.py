@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 from support import case_inputs, cases, check_case, exact_information, reference
 
 import infotheory as it
-from infotheory.estimators.entropies import CORRECTED
+from infotheory.estimators.corrections import CORRECTED
 
 D, J = it.Distribution, it.JointDistribution
 REFERENCE = reference("entropy_estimators")

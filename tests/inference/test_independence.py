@@ -12,10 +12,10 @@ from scipy.special import gammaln, xlogy
 from support import HEART, dataset, reference
 
 import infotheory as it
-from infotheory.core.cells import Cells
+from infotheory.counts.contingency import Contingency
+from infotheory.inference.null_distributions import Gamma
 from infotheory.inference.pvalues import RESAMPLES, pvalue, pvalues_by_margins, resampling_pvalue
 from infotheory.inference.shuffling import Shuffler, Stratum
-from infotheory.inference.tails import Gamma
 
 J = it.JointDistribution
 G_TESTS = reference("g_tests")
@@ -197,7 +197,7 @@ def test_a_batch_gives_each_table_the_pvalue_it_has_alone():
     shares = rng.dirichlet(np.full(12, 2), 120) * (rng.random((120, 4)) < 0.7).repeat(3, 1) + 1e-9
     tables = rng.multinomial(rng.choice([20, 60, 3000], 120), shares / shares.sum(1)[:, None])
     tables = tables.reshape(-1, 4, 3)
-    alone = [pvalue(Cells.from_array(table)) for table in tables]
+    alone = [pvalue(Contingency.from_array(table)) for table in tables]
     assert batch(tables) == pytest.approx(alone, 1e-6, 0)
     assert batch(tables[::-2]).tolist() == batch(tables)[::-2].tolist()
     assert len(set(alone)) > 80

@@ -9,7 +9,7 @@ from support import reference
 
 import infotheory as it
 from infotheory import testing
-from infotheory.measures import broja
+from infotheory.solvers import broja
 
 J = it.JointDistribution
 METHODS = ["williams-beer", "mmi", "broja"]

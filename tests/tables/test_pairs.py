@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import dataset, reference
 
 import infotheory as it
-from infotheory.tables import memory, pairs, table
+from infotheory.tables.engine import memory, pairs, table
 
 METHODS = ["mim", "mrmr", "jmi", "jmim", "cmim", "disr"]
 ESTIMATORS = st.sampled_from(["plugin", "chance"])

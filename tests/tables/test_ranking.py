@@ -9,7 +9,7 @@ from support import HEART, cases, check_case
 
 import infotheory as it
 from infotheory import testing
-from infotheory.tables import pairs, table
+from infotheory.tables.engine import pairs, table
 
 
 @cases("rank_discrete", "rank_default", "rank_rerun")

@@ -10,8 +10,8 @@ from distributed import Client, LocalCluster
 
 import infotheory as it
 from infotheory.distributions import rows
-from infotheory.sources import scans
-from infotheory.tables import pairs, streamed, summaries, table
+from infotheory.io import scans
+from infotheory.tables.engine import pairs, streamed, summaries, table
 
 CALLS = [
     lambda data: it.rank_features(data, "y"),

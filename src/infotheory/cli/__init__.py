@@ -45,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _fail(message: str, status: int = 1) -> int:
-    from infotheory.core.text import printable
+    from infotheory._base.display import printable
 
     print(f"infotheory: {printable(message) or 'out of memory'}", file=sys.stderr)
     return status

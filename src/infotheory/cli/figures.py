@@ -5,13 +5,13 @@ from typing import Any
 import pandas as pd
 
 import infotheory as it
+from infotheory._base.checks import plural, unit_name
+from infotheory._base.display import printable
 from infotheory.cli.listings import given_text, listing
 from infotheory.cli.output import Report
-from infotheory.core.checks import plural, unit_name
-from infotheory.core.columns import as_ordered, read_column
-from infotheory.core.text import printable
+from infotheory.data.columns import as_ordered, read_column
 from infotheory.inference.pvalues import pvalue
-from infotheory.sources.files import File
+from infotheory.io.files import File
 
 
 def is_ordered(column: pd.Series) -> bool:

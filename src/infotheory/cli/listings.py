@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 import infotheory as it
+from infotheory._base.checks import plural
+from infotheory._base.display import printable
 from infotheory.cli.output import Report, table_text
-from infotheory.core.checks import plural
-from infotheory.core.text import printable
-from infotheory.sources.files import File
+from infotheory.io.files import File
 
 
 def listing(

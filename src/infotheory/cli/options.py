@@ -74,7 +74,7 @@ def on_a_file(command: Callable[..., "Report"]) -> Callable[..., None]:
     @functools.wraps(command)
     def run(file: str, format: Any, output: Any, plot: Any, **options: Any) -> None:
         from infotheory.cli.output import Destination
-        from infotheory.sources.files import File
+        from infotheory.io.files import File
 
         destination = Destination.checked(file, format, output, plot)
         reading = {p.name: options.pop(p.name) for p in shared if p.name in options}

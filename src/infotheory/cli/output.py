@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from infotheory.core.checks import check_choice, require
-from infotheory.core.columns import is_missing
-from infotheory.core.text import printable, text_table
+from infotheory._base.checks import check_choice, require
+from infotheory._base.display import printable, text_table
+from infotheory.data.columns import is_missing
 
 if TYPE_CHECKING:
     import pandas as pd

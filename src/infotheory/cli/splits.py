@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 import infotheory as it
+from infotheory._base.checks import plural, unit_name
+from infotheory._base.display import printable
 from infotheory.cli.figures import is_ordered
 from infotheory.cli.output import Report, records, table_text
-from infotheory.core.checks import plural, unit_name
-from infotheory.core.samples import FEW_FLOATS
-from infotheory.core.text import printable
-from infotheory.sources.files import File
+from infotheory.counts.samples import FEW_FLOATS
+from infotheory.io.files import File
 
 
 def _labelled_rows(file: File, names: list[str] | None, target: str) -> tuple[pd.DataFrame, str]:

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from infotheory.core.arrays import Array, check_fits, read_only
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_integer, check_number, check_text, generator, plural
-from infotheory.core.columns import is_missing
-from infotheory.core.counting import join
-from infotheory.core.encoding import Coded
-from infotheory.core.masses import total_of
-from infotheory.core.samples import Labelled
-from infotheory.core.text import html_table, text_table
-from infotheory.estimators.entropies import CORRECTED
+from infotheory._base.arrays import Array, check_fits, read_only
+from infotheory._base.checks import check_integer, check_number, check_text, generator, plural
+from infotheory._base.display import html_table, text_table
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.counting import join
+from infotheory.counts.samples import Labelled
+from infotheory.data.columns import is_missing
+from infotheory.data.encoding import Coded
+from infotheory.data.frequencies import total_of
+from infotheory.estimators.corrections import CORRECTED
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +27,7 @@ class Discrete:
     """Occupied cells with names and labels. Members with an underscore are for this package."""
 
     names: tuple[Hashable, ...]
-    _cells: Cells
+    _cells: Contingency
     _labels: tuple[Sequence[Any], ...]
     #: False if the cells hold probabilities.
     _counted: bool
@@ -52,7 +52,7 @@ class Discrete:
         names, labels, codes, counts, counted = state
         labels = tuple(axis if isinstance(axis, range) else tuple(axis) for axis in labels)
         shape = tuple(map(len, labels))
-        cells = Cells(read_only(codes), read_only(counts), shape, total_of(counts))
+        cells = Contingency(read_only(codes), read_only(counts), shape, total_of(counts))
         vars(self).update(names=names, _labels=labels, _cells=cells, _counted=counted)
 
     def __setattr__(self, name: str, value: Any = None) -> None:
@@ -71,7 +71,9 @@ class Discrete:
         axes = range(len(self.names)) if names is None else list(map(self.names.index, names))
         return Labelled(self._cells.marginal(axes), [self._labels[axis] for axis in axes])
 
-    def _grouped(self, groups: Sequence[Sequence[int]], needs_counts: str | None = None) -> Cells:
+    def _grouped(
+        self, groups: Sequence[Sequence[int]], needs_counts: str | None = None
+    ) -> Contingency:
         """The cells with one axis a group. `needs_counts` names what cannot use probabilities."""
         if needs_counts and not self._counted:
             raise ValueError(
@@ -155,7 +157,7 @@ class Discrete:
     def __hash__(self) -> int:
         return hash((len(self.names), self._cells.probabilities().max()))
 
-    def _listed(self) -> Cells:
+    def _listed(self) -> Contingency:
         """The cells that tables show."""
         return self._cells
 

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array, read_only
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_flag, check_unique, is_collection, position, unit
-from infotheory.core.columns import read_column
-from infotheory.core.encoding import encode
-from infotheory.core.frames import column_title
-from infotheory.core.masses import as_counts, as_probabilities, total_of
-from infotheory.core.samples import Labelled, check_discrete, count_columns
+from infotheory._base.arrays import Array, read_only
+from infotheory._base.checks import check_flag, check_unique, is_collection, position, unit
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.samples import Labelled, check_discrete, count_columns
+from infotheory.data.columns import read_column
+from infotheory.data.encoding import encode
+from infotheory.data.frames import column_title
+from infotheory.data.frequencies import as_counts, as_probabilities, total_of
 from infotheory.distributions.base import Discrete, counts_needed_by
 from infotheory.distributions.marginal import Distribution
 from infotheory.distributions.rows import read_rows
@@ -152,7 +152,7 @@ class JointDistribution(Discrete):
         rest = [axis for axis in range(len(self.names)) if axis not in strata]
         return [rest if y is None else self._axes(y, "y"), strata]
 
-    def _part(self, cells: Cells, axes: Sequence[int]) -> Any:
+    def _part(self, cells: Contingency, axes: Sequence[int]) -> Any:
         table = Labelled(cells.marginal(axes), [self._labels[axis] for axis in axes])
         kind = Distribution if len(axes) == 1 else JointDistribution
         return kind._new(table, [self.names[axis] for axis in axes], self._counted)

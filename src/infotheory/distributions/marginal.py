@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array, read_only
-from infotheory.core.cells import Cells
-from infotheory.core.checks import unit
-from infotheory.core.masses import as_counts, as_probabilities
-from infotheory.core.samples import Labelled, tabulate
+from infotheory._base.arrays import Array, read_only
+from infotheory._base.checks import unit
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.samples import Labelled, tabulate
+from infotheory.data.frequencies import as_counts, as_probabilities
 from infotheory.distributions.base import Discrete, counts_needed_by
 from infotheory.distributions.tables import read_vector
 from infotheory.estimators.decomposition import estimate_entropy
@@ -44,7 +44,7 @@ class Distribution(Discrete):
         if len(table.labels) > 1:
             pairs = zip(table.labels, table.cells.codes.tolist(), strict=True)
             rows = zip(*([labels[code] for code in codes] for labels, codes in pairs), strict=True)
-            table = Labelled(Cells.from_array(table.cells.counts), [list(rows)])
+            table = Labelled(Contingency.from_array(table.cells.counts), [list(rows)])
         name = getattr(x, "name", None)
         return cls._new(table, [None if name == "" else name], True)
 
@@ -78,7 +78,7 @@ class Distribution(Discrete):
         """The count of each outcome, or None if it was built from probabilities."""
         return read_only(self._cells.to_array()) if self._counted else None
 
-    def _listed(self) -> Cells:
+    def _listed(self) -> Contingency:
         return self._cells._replace(codes=np.arange(len(self))[None], counts=self._cells.to_array())
 
     def __getitem__(self, outcome: Any) -> float:

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array, check_fits
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_text, generator
+from infotheory._base.arrays import Array, check_fits
+from infotheory._base.checks import check_text, generator
+from infotheory.counts.contingency import Contingency
 from infotheory.distributions.joint import JointDistribution
 from infotheory.distributions.marginal import Distribution
 
@@ -36,7 +36,7 @@ class Product(JointDistribution):
         return math.prod(len(factor._cells.counts) for factor in self._factors)
 
     @functools.cached_property
-    def _cells(self) -> Cells:  # type: ignore[override]
+    def _cells(self) -> Contingency:  # type: ignore[override]
         check_fits(
             24 * self.__len__() * (len(self.names) + 1),
             "listing the cells of this product",
@@ -47,7 +47,7 @@ class Product(JointDistribution):
         for part in parts:
             codes = np.vstack([codes.repeat(len(part.counts), 1), np.tile(part.codes, len(p))])
             p = np.outer(p, part.probabilities()).ravel()
-        return Cells(codes, p, tuple(part.shape[0] for part in parts), None).where(p > 0)
+        return Contingency(codes, p, tuple(part.shape[0] for part in parts), None).where(p > 0)
 
     def _probability(self, codes: Sequence[Any]) -> float:
         pairs = zip(self._factors, codes, strict=True)

@@ -4,14 +4,14 @@ import functools
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from infotheory.core.arrays import Array
-from infotheory.core.checks import check_unique, is_collection, position
-from infotheory.core.columns import Column
-from infotheory.core.frames import read_table, row_count, split_columns
-from infotheory.core.masses import as_counts
-from infotheory.core.samples import read_weights
-from infotheory.core.tallies import Tally
-from infotheory.sources.chunks import Chunk, as_source
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_unique, is_collection, position
+from infotheory.counts.samples import read_weights
+from infotheory.counts.tallies import Tally
+from infotheory.data.columns import Column
+from infotheory.data.frames import read_table, row_count, split_columns
+from infotheory.data.frequencies import as_counts
+from infotheory.io.chunks import Chunk, as_source
 
 #: Distinct rows × columns that are kept of a file or a Dask frame.
 MOST_VALUES = 10**7

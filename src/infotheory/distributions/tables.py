@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_unique
-from infotheory.core.columns import is_a, is_missing, is_sparse
-from infotheory.core.encoding import Coded, match_labels
-from infotheory.core.samples import Labelled
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_unique
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.samples import Labelled
+from infotheory.data.columns import is_a, is_missing, is_sparse
+from infotheory.data.encoding import Coded, match_labels
 
 Check = Callable[[str, Any], Array]
 
@@ -25,7 +25,9 @@ def read_vector(name: str, values: Any, check: Check) -> Labelled:
     masses = check(name, values)
     if masses.ndim != 1:
         raise ValueError(f"{name} has shape {masses.shape}; use JointDistribution for a table")
-    return Labelled(Cells.from_array(masses), [range(len(masses)) if labels is None else labels])
+    return Labelled(
+        Contingency.from_array(masses), [range(len(masses)) if labels is None else labels]
+    )
 
 
 def read_grid(name: str, table: Any, check: Check) -> tuple[Labelled, Sequence[Hashable]]:
@@ -36,7 +38,7 @@ def read_grid(name: str, table: Any, check: Check) -> tuple[Labelled, Sequence[H
             masses = check(name, table.to_numpy())
             if labels[0][-1] == labels[1][-1] == "All" and _has_totals(masses):
                 raise ValueError(f"{name} includes its totals; build it with margins=False")
-            return Labelled(Cells.from_array(masses), labels), [a.name for a in table.axes]
+            return Labelled(Contingency.from_array(masses), labels), [a.name for a in table.axes]
         table = table.stack(list(range(table.columns.nlevels)), future_stack=True)
     if is_a(table, "pandas", "Series"):
         keys = table.index.tolist()
@@ -45,13 +47,13 @@ def read_grid(name: str, table: Any, check: Check) -> tuple[Labelled, Sequence[H
     if is_sparse(table):
         entries = table.tocoo()
         columns = [Coded(c, 0, int(n)) for c, n in zip(entries.coords, table.shape, strict=True)]
-        cells = Cells.from_codes(columns, check(name, entries.data))
+        cells = Contingency.from_codes(columns, check(name, entries.data))
         found = Labelled(cells, [range(n) for n in cells.shape])
     elif isinstance(table, Mapping):
         found = _from_tuples(name, list(table), check(name, list(table.values())))
     else:
         masses = check(name, table)
-        found = Labelled(Cells.from_array(masses), [range(n) for n in masses.shape])
+        found = Labelled(Contingency.from_array(masses), [range(n) for n in masses.shape])
     return found, [None] * len(found.labels)
 
 
@@ -79,4 +81,4 @@ def _from_tuples(name: str, keys: list[Any], masses: Array) -> Labelled:
         codes = match_labels([None if is_missing(value) else value for value in values], index)
         columns.append(Coded(codes, 0, len(index)))
         labels.append(list(index))
-    return Labelled(Cells.from_codes(columns, masses), labels)
+    return Labelled(Contingency.from_codes(columns, masses), labels)

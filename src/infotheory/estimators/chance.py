@@ -9,15 +9,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.cells import Cells
-from infotheory.core.kernels import inner, kernel
+from infotheory._base.arrays import Array
+from infotheory._base.kernels import inner, kernel
+from infotheory.counts.contingency import Contingency
 
 #: A cell with at least this variance is summed from its moments, in constant time.
 _WIDE = 2000.0
 
 
-def check_whole(cells: Cells, what: str) -> None:
+def check_whole(cells: Contingency, what: str) -> None:
     if type(cells.total) is not int or cells.total >= 2**53:
         raise ValueError(
             f"{what} depends on the number of rows, so it needs whole counts with a total below "
@@ -30,7 +30,7 @@ def above_chance(information: float, chance: float) -> float:
     return 0.0 if abs(information - chance) <= 1e-13 * chance else information - chance
 
 
-def expected_information(cells: Cells) -> float:
+def expected_information(cells: Contingency) -> float:
     """E[I] in nats of the first two axes under shuffling, within the third if there is one."""
     check_whole(cells, "chance correction")
     if len(cells.shape) == 2:
@@ -40,7 +40,7 @@ def expected_information(cells: Cells) -> float:
     return math.fsum(_expected(x, x_starts, y, y_spans) / cells.total)
 
 
-def margins_by_stratum(cells: Cells, axis: int) -> tuple[Array, Array]:
+def margins_by_stratum(cells: Contingency, axis: int) -> tuple[Array, Array]:
     """The sorted counts of `axis` in each stratum, end to end, and the bounds of the strata."""
     if len(cells.shape) == 2:
         counts = np.sort(cells.margin([axis]))
@@ -76,11 +76,11 @@ def cumulants(rows: Sequence[int], columns: Sequence[int]) -> Array:
 
 
 @inner
-def _cell(a: float, b: float, n: float, slope: float, centre: float) -> tuple[float, ...]:
+def _cell(a: float, b: float, n: float, slope: float, center: float) -> tuple[float, ...]:
     """Moments for the count c of a cell with margins a and b among n rows.
 
-    With u = c − mean and d = c ln(c/mean) − u − slope·u − centre, they are E[d], E[d·u] / E[u²],
-    E[d²] and E[d³]. For a wide cell the last three are normal limits, with d centred.
+    With u = c − mean and d = c ln(c/mean) − u − slope·u − center, they are E[d], E[d·u] / E[u²],
+    E[d²] and E[d³]. For a wide cell the last three are normal limits, with d centered.
     """
     if a == n or b == n:
         return 0.0, 0.0, 0.0, 0.0
@@ -91,8 +91,8 @@ def _cell(a: float, b: float, n: float, slope: float, centre: float) -> tuple[fl
     if variance > _WIDE:
         linear = slope * slope * variance
         spread, skew = ratio * ratio / 2 + linear, ratio * (ratio * ratio + 3 * linear)
-        return _cell_by_moments(a, b, n, mean) - centre, 0.0, spread, skew
-    # Walk outward from the mode by the ratio of neighbouring probabilities, until they vanish.
+        return _cell_by_moments(a, b, n, mean) - center, 0.0, spread, skew
+    # Walk outward from the mode by the ratio of neighboring probabilities, until they vanish.
     mode = float(math.floor((a + 1) * (b + 1) / (n + 2)))
     mode = min(max(mode, a - (n - b)), a)  # rounding can put it outside the support
     mass = first = cross = second = third = 0.0
@@ -101,7 +101,7 @@ def _cell(a: float, b: float, n: float, slope: float, centre: float) -> tuple[fl
         while weight > 1e-18 * min(1.0, variance):
             if step > 0 or c < mode:
                 u = c - mean
-                d = (c * math.log1p(u / mean) - u if c else mean) - slope * u - centre
+                d = (c * math.log1p(u / mean) - u if c else mean) - slope * u - center
                 term = weight * d
                 mass, first, cross = mass + weight, first + term, cross + term * u
                 second, third = second + term * d, third + term * d * d
@@ -117,7 +117,7 @@ def _cell(a: float, b: float, n: float, slope: float, centre: float) -> tuple[fl
 def _cell_by_moments(a: float, b: float, n: float, mean: float) -> float:
     """The same from the series Σ (−1)^k m_k / (k (k − 1) mean^(k−1)) in the central moments m_k.
 
-    Neighbouring probabilities obey P(c)·c·(n−a−b+c) = P(c−1)·(a−c+1)·(b−c+1). Summing that against
+    Neighboring probabilities obey P(c)·c·(n−a−b+c) = P(c−1)·(a−c+1)·(b−c+1). Summing that against
     (c − mean)^k gives each moment from those before it.
     """
     up = (a - mean) * (b - mean)  # (a − c)(b − c) = up − slope·d + d², with d = c − mean
@@ -153,7 +153,7 @@ def _steps(rows: Array, starts: Array, columns: Array, spans: Array) -> float:
     return float(np.minimum(rows, 10 * np.sqrt(rows)).sum() * width / 4 + len(rows))
 
 
-@kernel(_steps)
+@kernel(python_seconds=lambda *arguments: 1e-6 * _steps(*arguments), compile_seconds=1)
 def _expected(rows: Array, starts: Array, columns: Array, spans: Array) -> Array:
     """n·E[I] of each table, whose sorted margins are a run of `rows` and a span of `columns`."""
     totals = np.zeros(len(spans))
@@ -175,7 +175,7 @@ def _cumulant_steps(rows: Array, columns: Array) -> float:
     return float(np.minimum(reach + 3, 8 * np.sqrt(reach)).sum() + len(rows) + len(columns))
 
 
-@kernel(_cumulant_steps)
+@kernel(python_seconds=lambda *arguments: 1e-6 * _cumulant_steps(*arguments), compile_seconds=1)
 def _cumulants(rows: Array, columns: Array) -> Array:
     n = float(rows.sum())
     (a, a_times), (b, b_times) = _runs(rows), _runs(columns)
@@ -199,7 +199,12 @@ def _cumulants(rows: Array, columns: Array) -> Array:
     return totals
 
 
-@kernel(lambda a, s, margins, _: float(np.minimum(a, 10 * np.sqrt(a)).sum()) * margins.shape[1] / 4)
+@kernel(
+    python_seconds=lambda a, s, margins, _: (
+        1e-6 * (float(np.minimum(a, 10 * np.sqrt(a)).sum()) * margins.shape[1] / 4)
+    ),
+    compile_seconds=1,
+)
 def expected_by_level(counts: Array, strata: Array, margins: Array, sizes: Array) -> Array:
     """What a level with each count adds to n·E[I], in its stratum of `sizes` rows.
 

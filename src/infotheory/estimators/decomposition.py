@@ -6,27 +6,27 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core import formulas
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_choice, check_integer, is_collection, plural
+from infotheory._base.checks import check_choice, check_integer, is_collection, plural
+from infotheory.counts import formulas
+from infotheory.counts.contingency import Contingency
 from infotheory.estimators.chance import above_chance, check_whole, expected_information
-from infotheory.estimators.entropies import CORRECTED, Profile, shrinkage, shrinkage_intensity
+from infotheory.estimators.corrections import CORRECTED, Profile, shrinkage, shrinkage_intensity
 
 #: A quantity as a sum of entropies: the sign and the axes of each. The first has all the axes.
 Terms = list[tuple[int, list[int]]]
 
 
-def entropy_terms(cells: Cells) -> Terms:
+def entropy_terms(cells: Contingency) -> Terms:
     return [(1, list(range(len(cells.shape))))]
 
 
-def information_terms(cells: Cells) -> Terms:
+def information_terms(cells: Contingency) -> Terms:
     """I(X; Y | Z) = −H(X, Y, Z) + H(X, Z) + H(Y, Z) − H(Z)."""
     z = list(range(2, len(cells.shape)))
     return [(-1, [0, 1, *z]), (1, [0, *z]), (1, [1, *z]), (-1, z)]
 
 
-def estimate_entropy(cells: Cells, estimator: str, alphabet_size: Any = None) -> float:
+def estimate_entropy(cells: Contingency, estimator: str, alphabet_size: Any = None) -> float:
     """H of all the axes together, which have `alphabet_size` outcomes between them."""
     _check_estimator(estimator)
     cells = as_one_axis(cells, alphabet_size)
@@ -35,7 +35,9 @@ def estimate_entropy(cells: Cells, estimator: str, alphabet_size: Any = None) ->
     return _combine(cells, estimator, entropy_terms(cells))
 
 
-def estimate_conditional_entropy(cells: Cells, estimator: str, alphabet_size: Any = None) -> float:
+def estimate_conditional_entropy(
+    cells: Contingency, estimator: str, alphabet_size: Any = None
+) -> float:
     """H(first axis | second axis). `alphabet_size` has one size an axis."""
     _check_estimator(estimator)
     cells = with_alphabets(cells, alphabet_size, ["y", "given"])
@@ -44,7 +46,7 @@ def estimate_conditional_entropy(cells: Cells, estimator: str, alphabet_size: An
     return _combine(cells, estimator, [(1, [0, 1]), (-1, [1])])
 
 
-def estimate_information(cells: Cells, estimator: str, alphabet_size: Any = None) -> float:
+def estimate_information(cells: Contingency, estimator: str, alphabet_size: Any = None) -> float:
     """I(first axis; second axis), given the third if there is one."""
     _check_estimator(estimator, "chance")
     cells = with_alphabets(cells, alphabet_size, ["x", "y", "given"])
@@ -55,12 +57,12 @@ def estimate_information(cells: Cells, estimator: str, alphabet_size: Any = None
     return _combine(cells, estimator, information_terms(cells))
 
 
-def profiles(cells: Cells, terms: Terms) -> list[Profile]:
+def profiles(cells: Contingency, terms: Terms) -> list[Profile]:
     sizes = (math.prod(cells.shape[axis] for axis in axes) for _, axes in terms)
     return list(map(Profile.of, (cells.margin(axes) for _, axes in terms), sizes))
 
 
-def _combine(cells: Cells, estimator: str, terms: Terms) -> float:
+def _combine(cells: Contingency, estimator: str, terms: Terms) -> float:
     check_whole(cells, f'estimator="{estimator}"')
     parts, estimate, least = profiles(cells, terms), CORRECTED[estimator], -math.inf
     if estimator == "shrinkage":
@@ -85,7 +87,7 @@ def _check_estimator(estimator: Any, *others: str) -> None:
     check_choice("estimator", estimator, ["plugin", *CORRECTED, *others, "knn"])
 
 
-def as_one_axis(cells: Cells, alphabet_size: Any) -> Cells:
+def as_one_axis(cells: Contingency, alphabet_size: Any) -> Contingency:
     """The cells as one variable with `alphabet_size` outcomes, if that is given."""
     if alphabet_size is None:
         return cells
@@ -94,7 +96,7 @@ def as_one_axis(cells: Cells, alphabet_size: Any) -> Cells:
     return cells._replace(codes=np.arange(seen)[None], shape=(size,))
 
 
-def with_alphabets(cells: Cells, alphabet_size: Any, names: list[str]) -> Cells:
+def with_alphabets(cells: Contingency, alphabet_size: Any, names: list[str]) -> Contingency:
     """The cells with one of the sizes in `alphabet_size` for each axis, if that is given."""
     if alphabet_size is None:
         return cells

@@ -3,8 +3,8 @@
 import dataclasses
 from typing import Any
 
-from infotheory.core import formulas
-from infotheory.core.checks import check_choice, check_integer, generator, unit
+from infotheory._base.checks import check_choice, check_integer, generator, unit
+from infotheory.counts import formulas
 from infotheory.estimators.chance import check_whole
 from infotheory.inference.pvalues import RESAMPLES, automatic, resampling_pvalue
 from infotheory.inference.shuffling import MOST_ROWS, Shuffler, rounding, strata_of

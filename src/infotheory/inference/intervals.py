@@ -11,12 +11,13 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core import formulas
-from infotheory.core.arrays import Array
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_number, unit
-from infotheory.core.norms import share
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_number, unit
+from infotheory.counts import formulas
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.norms import share
 from infotheory.estimators.chance import above_chance, check_whole, expected_information
+from infotheory.estimators.corrections import Profile
 from infotheory.estimators.decomposition import (
     Terms,
     as_one_axis,
@@ -25,7 +26,6 @@ from infotheory.estimators.decomposition import (
     profiles,
     with_alphabets,
 )
-from infotheory.estimators.entropies import Profile
 from infotheory.measures.arguments import pair_cells, single_cells
 
 #: If every outcome was seen this often, those seen are taken to be the whole alphabet.
@@ -116,7 +116,7 @@ def mutual_information_interval(
 
 
 def _alphabet_bounds(
-    cells: Cells, variables: list[list[int]], declared: bool
+    cells: Contingency, variables: list[list[int]], declared: bool
 ) -> tuple[float, bool]:
     """ln of the smaller known alphabet of X and Y, and whether every variable's is known.
 
@@ -159,7 +159,7 @@ def _row_effects(counts: Array, profile: Profile) -> Array:
     return np.asarray(unseen[np.minimum(counts, 4) - 1] - seen)
 
 
-def _less_chance(cells: Cells) -> float:
+def _less_chance(cells: Contingency) -> float:
     """I less its mean under shuffling, which is all taken at independence and none at the top."""
     z = list(range(2, len(cells.shape)))
     top = min(formulas.conditional_entropy(cells.grouped([[axis], z])) for axis in (0, 1))
@@ -169,7 +169,7 @@ def _less_chance(cells: Cells) -> float:
 
 
 def _interval(
-    cells: Cells,
+    cells: Contingency,
     terms: Terms,
     most: float,
     level: float,

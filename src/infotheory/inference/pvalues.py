@@ -6,11 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core import formulas
-from infotheory.core.arrays import Array
-from infotheory.core.cells import Cells
-from infotheory.core.checks import generator
+from infotheory._base.arrays import Array
+from infotheory._base.checks import generator
+from infotheory.counts import formulas
+from infotheory.counts.contingency import Contingency
 from infotheory.estimators.chance import check_whole
+from infotheory.inference.null_distributions import (
+    Gamma,
+    chi_squared_terms,
+    is_dense,
+    two_by_two,
+    williams,
+)
 from infotheory.inference.shuffling import (
     MOST_ROWS,
     Shuffler,
@@ -19,7 +26,6 @@ from infotheory.inference.shuffling import (
     rounding,
     strata_of,
 )
-from infotheory.inference.tails import Gamma, chi_squared_terms, is_dense, two_by_two, williams
 
 RESAMPLES = 9999
 #: Draws after which resampling may stop for a statistic that `_SETTLED` of them have reached
@@ -43,7 +49,7 @@ def resampling_pvalue(observed: Any, null: Array) -> Any:
     return pvalues if np.ndim(observed) else float(pvalues)
 
 
-def pvalue(cells: Cells, rng: Any = 0) -> float:
+def pvalue(cells: Contingency, rng: Any = 0) -> float:
     """The p-value for independence of the first two axes, given the third if there is one."""
     check_whole(cells, "a test of independence")
     statistic = cells.total * formulas.information(cells)

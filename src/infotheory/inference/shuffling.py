@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.cells import Cells
+from infotheory._base.arrays import Array
+from infotheory.counts.contingency import Contingency
 from infotheory.estimators.chance import margins_by_stratum
 
 #: NumPy draws hypergeometric counts from fewer rows than this.
@@ -48,7 +48,7 @@ class Stratum(NamedTuple):
         return _CELL_COST * math.prod(map(len, self.repeated()))
 
 
-def strata_of(cells: Cells) -> list[Stratum]:
+def strata_of(cells: Contingency) -> list[Stratum]:
     """The strata of 2- or 3-axis cells in which both variables vary, sorted."""
     sides = []
     for axis in (0, 1):

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_text
-from infotheory.core.samples import tabulate
+from infotheory._base.checks import check_text
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.samples import tabulate
 from infotheory.distributions.base import Discrete
 from infotheory.distributions.joint import JointDistribution
 
@@ -21,14 +21,14 @@ def check_samples(variables: Mapping[str, Any]) -> None:
 
 def sample_cells(
     variables: Mapping[str, Any], weights: Any, missing: str, n_jobs: int | None = None
-) -> Cells:
+) -> Contingency:
     """The counts of samples, with one axis for each argument."""
     check_samples(variables)
     counted, groups = tabulate(variables, weights, missing, n_jobs)
     return counted.cells.grouped(groups)
 
 
-def wants_neighbours(estimator: str, first: Any, alphabet_size: Any) -> bool:
+def wants_neighbors(estimator: str, first: Any, alphabet_size: Any) -> bool:
     """Whether to measure distances between samples. A distribution is left to refuse that."""
     if check_text("estimator", estimator) != "knn" or isinstance(first, Discrete):
         return False
@@ -46,7 +46,7 @@ def check_no_sample_options(weights: Any, missing: str) -> None:
 
 def single_cells(
     x: Any, weights: Any, missing: str, needs_counts: str | None = None, n_jobs: int | None = None
-) -> Cells:
+) -> Contingency:
     """The cells of samples or a distribution, with an axis for each column or variable."""
     if isinstance(x, Discrete):
         check_no_sample_options(weights, missing)
@@ -62,7 +62,7 @@ def pair_cells(
     missing: str,
     needs_counts: str | None = None,
     n_jobs: int | None = None,
-) -> Cells:
+) -> Contingency:
     """Cells with axes x, y and perhaps `given`: from samples, or from a joint passed as `x`."""
     if y is not None:
         variables = {"x": x, "y": y} if given is None else {"x": x, "y": y, "given": given}
@@ -78,7 +78,7 @@ def given_cells(
     missing: str,
     needs_counts: str | None = None,
     n_jobs: int | None = None,
-) -> Cells:
+) -> Contingency:
     """Cells with axes y and `given`: from samples, or from a joint and a name in it."""
     if not isinstance(y, JointDistribution):
         return sample_cells({"y": y, "given": given}, weights, missing, n_jobs)

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array, check_fits
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_integer, check_number, position, unit, unit_name
-from infotheory.core.columns import is_a
-from infotheory.core.masses import as_numbers, as_probabilities
-from infotheory.core.samples import Labelled
+from infotheory._base.arrays import Array, check_fits
+from infotheory._base.checks import check_integer, check_number, position, unit, unit_name
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.samples import Labelled
+from infotheory.data.columns import is_a
+from infotheory.data.frequencies import as_numbers, as_probabilities
 from infotheory.distributions.base import Discrete
 from infotheory.distributions.joint import JointDistribution, named_joint
 from infotheory.distributions.marginal import Distribution
 from infotheory.distributions.tables import checked_labels, read_vector
-from infotheory.measures.blahut import Curve, best_input
+from infotheory.solvers.blahut_arimoto import Curve, best_input
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,7 +64,7 @@ def channel_capacity(
     nats = unit(base)
     matrix, inputs, _ = _read_channel(channel)
     p, value, gap = best_input(matrix, *_stopping(tolerance, max_iterations, nats))
-    best = Distribution._new(Labelled(Cells.from_array(p), [inputs]), [None], False)
+    best = Distribution._new(Labelled(Contingency.from_array(p), [inputs]), [None], False)
     value = min(value, math.log(min(matrix.shape)))
     return Capacity(value / nats, best, (value + gap) / nats, unit_name(base))
 
@@ -89,7 +89,9 @@ def channel_joint(
     """
     matrix, inputs, outputs = _read_channel(channel)
     table = _by_row("input", input, "channel", inputs)[:, None] * matrix
-    return named_joint(Labelled(Cells.from_array(table), [inputs, outputs]), [0, 1], names, False)
+    return named_joint(
+        Labelled(Contingency.from_array(table), [inputs, outputs]), [0, 1], names, False
+    )
 
 
 def rate_distortion(

@@ -1,23 +1,23 @@
-"""Samples as the points that the nearest-neighbour estimators read. Results are in nats."""
+"""Samples as the points that the nearest-neighbor estimators read. Results are in nats."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.checks import check_choice, check_integer, check_jobs, plural
-from infotheory.core.columns import Column, as_ordered
-from infotheory.core.counting import join
-from infotheory.core.encoding import Coded, encode
-from infotheory.core.frames import read_variables, row_count
-from infotheory.core.samples import MISSING, missing_error
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_choice, check_integer, check_jobs, plural
+from infotheory.counts.counting import join
+from infotheory.counts.samples import MISSING, missing_error
+from infotheory.data.columns import Column, as_ordered
+from infotheory.data.encoding import Coded, encode
+from infotheory.data.frames import read_groups, row_count
 from infotheory.distributions.base import Discrete
-from infotheory.estimators.neighbours import Axis, Points, atoms, local_entropy, local_information
+from infotheory.estimators.neighbors import Axis, Points, atoms, local_entropy, local_information
 
 #: Integers beside floats are classes if they take this few values, or repeat ten times over.
 _FEW_CLASSES = 20
-_MOST_NEIGHBOURS = 10_000
+_MOST_NEIGHBORS = 10_000
 _NOTHING = Points([], [])
 
 
@@ -70,13 +70,13 @@ def _read(
     """The points of each variable and then of `given`, and which rows they stand for."""
     check_choice("missing", missing, MISSING)
     check_jobs(n_jobs)
-    if check_integer("k", k) > _MOST_NEIGHBOURS:
-        raise ValueError(f"k is {k:,} and the limit is {_MOST_NEIGHBOURS:,}; 3 to 10 is usual")
+    if check_integer("k", k) > _MOST_NEIGHBORS:
+        raise ValueError(f"k is {k:,} and the limit is {_MOST_NEIGHBORS:,}; 3 to 10 is usual")
     if weights is not None:
         raise ValueError('estimator="knn" takes no weights; leave them out, or use discretize')
     if any(isinstance(values, Discrete) for values in variables.values()):
         raise ValueError('estimator="knn" needs samples; a distribution has no distances')
-    columns, groups = read_variables({**variables, **({} if given is None else {"given": given})})
+    columns, groups = read_groups({**variables, **({} if given is None else {"given": given})})
     numbers = {name: c for name, column in columns.items() if (c := as_ordered(column)) is not None}
     if not numbers:
         raise ValueError('estimator="knn" needs a column of numbers; for labels use "plugin"')
@@ -91,12 +91,12 @@ def _read(
     labels = {name: encode(column) for name, column in columns.items() if name not in numbers}
     if find_labels:
         labels |= {n: found for n, c in numbers.items() if (found := atoms(c.values)) is not None}
-    if labels:  # a row alone in its class has no neighbour
+    if labels:  # a row alone in its class has no neighbor
         classes = join(list(labels.values())).values
         used &= np.bincount(classes, used)[classes] > 1
         if not used.any():
             raise ValueError(
-                f"every class of {' and '.join(labels)} has one sample, so none has a neighbour; "
+                f"every class of {' and '.join(labels)} has one sample, so none has a neighbor; "
                 "if these are amounts and not labels, pass them as floats"
             )
     names = list(columns)

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core import formulas
-from infotheory.core.arrays import Array
-from infotheory.core.checks import unit
-from infotheory.core.columns import is_a
-from infotheory.core.masses import as_probabilities, total_of
-from infotheory.core.samples import Labelled
+from infotheory._base.arrays import Array
+from infotheory._base.checks import unit
+from infotheory.counts import formulas
+from infotheory.counts.samples import Labelled
+from infotheory.data.columns import is_a
+from infotheory.data.frequencies import as_probabilities, total_of
 from infotheory.distributions.base import Discrete
 from infotheory.distributions.joint import JointDistribution
 from infotheory.distributions.marginal import Distribution

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import Any
 
-from infotheory.core import formulas
-from infotheory.core.checks import unit
-from infotheory.core.threads import thread_limit
+from infotheory._base.checks import unit
+from infotheory._base.threads import thread_limit
+from infotheory.counts import formulas
 from infotheory.distributions.base import counts_needed_by
 from infotheory.distributions.product import Product
 from infotheory.estimators.decomposition import (
     estimate_conditional_entropy,
     estimate_entropy,
 )
-from infotheory.measures.arguments import given_cells, sample_cells, single_cells, wants_neighbours
+from infotheory.measures.arguments import given_cells, sample_cells, single_cells, wants_neighbors
 from infotheory.measures.continuous import knn_entropy
 
 
@@ -49,7 +49,7 @@ def entropy(
         The number of possible outcomes, seen or not, which ``"shrinkage"`` and ``"nsb"`` use. By
         default it is the product of the columns' numbers of labels.
     k
-        Neighbours, for ``"knn"``.
+        Neighbors, for ``"knn"``.
     n_jobs
         Threads for large input. None uses every allowed core.
 
@@ -60,7 +60,7 @@ def entropy(
     >>> round(entropy(["a", "b", "c", "c"], estimator="miller-madow"), 4)
     1.8607
     """
-    if wants_neighbours(estimator, x, alphabet_size):
+    if wants_neighbors(estimator, x, alphabet_size):
         return knn_entropy({"x": x}, None, k, weights, missing, n_jobs) / unit(base)
     if isinstance(x, Product) and weights is None:
         return x.entropy(base=base, estimator=estimator, alphabet_size=alphabet_size)
@@ -89,7 +89,7 @@ def joint_entropy(
     if not variables:
         raise TypeError("joint_entropy has no variables; pass one column of samples for each")
     named = {f"variable {i}": values for i, values in enumerate(variables, 1)}
-    if wants_neighbours(estimator, variables[0], alphabet_size):
+    if wants_neighbors(estimator, variables[0], alphabet_size):
         return knn_entropy(named, None, k, weights, missing, n_jobs) / unit(base)
     if len(variables) == 1:
         cells = single_cells(variables[0], weights, missing, counts_needed_by(estimator), n_jobs)
@@ -121,7 +121,7 @@ def conditional_entropy(
     >>> conditional_entropy([0, 1, 1, 1], given=["a", "a", "b", "b"])
     0.5
     """
-    if wants_neighbours(estimator, y, alphabet_size):
+    if wants_neighbors(estimator, y, alphabet_size):
         return knn_entropy({"y": y}, given, k, weights, missing, n_jobs) / unit(base)
     cells = given_cells(y, given, weights, missing, counts_needed_by(estimator), n_jobs)
     with thread_limit(n_jobs):

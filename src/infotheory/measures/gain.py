@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core import formulas
-from infotheory.core.cells import Cells
-from infotheory.core.checks import unit, unit_name
-from infotheory.core.counting import sum_by
-from infotheory.core.masses import as_counts
-from infotheory.core.norms import share
-from infotheory.core.samples import Labelled, tabulate
-from infotheory.core.text import text_table
+from infotheory._base.checks import unit, unit_name
+from infotheory._base.display import text_table
+from infotheory.counts import formulas
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.counting import sum_by
+from infotheory.counts.norms import share
+from infotheory.counts.samples import Labelled, tabulate
+from infotheory.data.frequencies import as_counts
 from infotheory.distributions.joint import JointDistribution
 from infotheory.measures.arguments import (
     check_no_sample_options,
@@ -221,7 +221,7 @@ def verify_gain(
 
 def _cells(
     y: Any, split: Any, children: Any, parent: Any, target: Hashable, weights: Any, missing: str
-) -> Cells:
+) -> Contingency:
     """Cells with the class on the first axis and the branch on the second."""
     if split is not None and children is parent is target is None:  # labels are not needed
         return sample_cells({"y": y, "split": split}, weights, missing)
@@ -266,4 +266,4 @@ def _from_children(children: Any, parent: Any) -> Labelled:
                 f"parent is {stated.tolist()}, but the children's class counts add up to "
                 f"{summed.tolist()}; each list must hold one count a class, not branch sizes"
             )
-    return Labelled(Cells.from_array(counts), [range(n) for n in counts.shape])
+    return Labelled(Contingency.from_array(counts), [range(n) for n in counts.shape])

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core import formulas
-from infotheory.core.arrays import Array
-from infotheory.core.checks import check_number, unit
-from infotheory.core.masses import total_of
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_number, unit
+from infotheory.counts import formulas
+from infotheory.data.frequencies import total_of
 from infotheory.measures.arguments import single_cells
 from infotheory.measures.divergences import kl_divergence, matched
 

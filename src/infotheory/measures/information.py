@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core import formulas, summing
-from infotheory.core.arrays import Array
-from infotheory.core.cells import Cells
-from infotheory.core.checks import unit
-from infotheory.core.counting import SMALL_TABLE, count_pair
-from infotheory.core.masses import total_of
-from infotheory.core.samples import tabulate
-from infotheory.core.threads import thread_limit
+from infotheory._base.arrays import Array
+from infotheory._base.checks import unit
+from infotheory._base.threads import thread_limit
+from infotheory.counts import formulas, summing
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.counting import SMALL_TABLE, count_pair
+from infotheory.counts.samples import tabulate
+from infotheory.data.frequencies import total_of
 from infotheory.distributions.base import counts_needed_by
 from infotheory.distributions.joint import JointDistribution
 from infotheory.estimators.decomposition import estimate_information
-from infotheory.measures.arguments import check_samples, pair_cells, require_joint, wants_neighbours
+from infotheory.measures.arguments import check_samples, pair_cells, require_joint, wants_neighbors
 from infotheory.measures.continuous import knn_information
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def mutual_information(
         codes, counts = count_pair(x.astype(np.int64, copy=False), y.astype(np.int64, copy=False))
         if len(counts):
             return summing.pair_information(counts, codes) / unit(base)
-    if wants_neighbours(estimator, x, alphabet_size):
+    if wants_neighbors(estimator, x, alphabet_size):
         return knn_information(x, y, given, k, weights, missing, n_jobs) / unit(base)
     cells = pair_cells(x, y, given, weights, missing, counts_needed_by(estimator), n_jobs)
     with thread_limit(n_jobs):
@@ -128,7 +128,7 @@ def specific_information(
     return _series(joint._part(joint._cells, groups[1]), values, "specific_information")
 
 
-def posterior_divergences(cells: Cells) -> Array:
+def posterior_divergences(cells: Contingency) -> Array:
     """KL(p(first axis | y) ‖ p(first axis)) in nats, for each y that occurs on the second axis."""
     cells = cells.marginal([1, 0])
     prior = cells.margin_by_cell([1])

@@ -5,17 +5,17 @@ import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_text, check_unique, plural, position, unit
-from infotheory.core.counting import join
-from infotheory.core.encoding import Coded
-from infotheory.core.frames import split_columns
-from infotheory.core.samples import tabulate
+from infotheory._base.checks import check_text, check_unique, plural, position, unit
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.counting import join
+from infotheory.counts.samples import tabulate
+from infotheory.data.encoding import Coded
+from infotheory.data.frames import split_columns
 from infotheory.distributions.base import Discrete, counts_needed_by
 from infotheory.distributions.joint import JointDistribution
 from infotheory.estimators.chance import check_whole
+from infotheory.estimators.corrections import Profile, shrinkage, shrinkage_intensity
 from infotheory.estimators.decomposition import estimate_entropy
-from infotheory.estimators.entropies import Profile, shrinkage, shrinkage_intensity
 from infotheory.measures.arguments import check_no_sample_options
 
 #: Co-information sums over every subset: limits on the variables, and on subsets × cells.
@@ -122,7 +122,7 @@ class _Group(NamedTuple):
     alphabet: int
 
     @classmethod
-    def of(cls, cells: Cells, axes: Sequence[int]) -> "_Group":
+    def of(cls, cells: Contingency, axes: Sequence[int]) -> "_Group":
         return cls(cells.joined(axes), math.prod(cells.shape[axis] for axis in axes))
 
     def beside(self, other: "_Group") -> "_Group":
@@ -131,17 +131,17 @@ class _Group(NamedTuple):
 
 #: Multiples of entropies. A formula yields them from the cells, the variables and what is given.
 _Terms = Iterator[tuple[int, _Group]]
-_Formula = Callable[[Cells, list[int], list[int]], _Terms]
+_Formula = Callable[[Contingency, list[int], list[int]], _Terms]
 
 
-def _total(cells: Cells, axes: list[int], given: list[int]) -> _Terms:
+def _total(cells: Contingency, axes: list[int], given: list[int]) -> _Terms:
     for axis in axes:
         yield 1, _Group.of(cells, [*given, axis])
     yield -1, _Group.of(cells, given + axes)
     yield 1 - len(axes), _Group.of(cells, given)
 
 
-def _dual(cells: Cells, axes: list[int], given: list[int]) -> _Terms:
+def _dual(cells: Contingency, axes: list[int], given: list[int]) -> _Terms:
     def all_but_one(outside: _Group, inside: list[int]) -> _Terms:
         if len(inside) == 1:
             yield 1, outside
@@ -155,12 +155,12 @@ def _dual(cells: Cells, axes: list[int], given: list[int]) -> _Terms:
     yield -1, _Group.of(cells, given)
 
 
-def _balance(cells: Cells, axes: list[int], given: list[int]) -> _Terms:
+def _balance(cells: Contingency, axes: list[int], given: list[int]) -> _Terms:
     dual = ((-times, group) for times, group in _dual(cells, axes, given))
     return itertools.chain(_total(cells, axes, given), dual)
 
 
-def _alternating(cells: Cells, axes: list[int], given: list[int]) -> _Terms:
+def _alternating(cells: Contingency, axes: list[int], given: list[int]) -> _Terms:
     def supersets(sign: int, group: _Group, rest: list[int]) -> _Terms:
         yield sign, group
         for i, axis in enumerate(rest, 1):
@@ -189,7 +189,7 @@ def _measure(
         )
     groups, entropy = formula(cells, axes, strata), _entropy_of_margins(cells, estimator)
     terms = [
-        times * entropy(Cells.from_codes([coded], cells.counts)._replace(shape=(alphabet,)))
+        times * entropy(Contingency.from_codes([coded], cells.counts)._replace(shape=(alphabet,)))
         for times, (coded, alphabet) in groups
     ]
     value = math.fsum(terms)
@@ -198,7 +198,7 @@ def _measure(
     return value if (abs(value) if signed else value) > rounding else 0.0
 
 
-def _entropy_of_margins(cells: Cells, estimator: str) -> Callable[[Cells], float]:
+def _entropy_of_margins(cells: Contingency, estimator: str) -> Callable[[Contingency], float]:
     if estimator != "shrinkage":
         return lambda margin: estimate_entropy(margin, estimator)
     # As in mutual information, the joint is shrunk once and every term is a margin of that.
@@ -209,7 +209,7 @@ def _entropy_of_margins(cells: Cells, estimator: str) -> Callable[[Cells], float
 
 def _read(
     data: Any, given: Any, weights: Any, missing: str, needs_counts: str | None
-) -> tuple[Cells, list[int]]:
+) -> tuple[Contingency, list[int]]:
     """The cells, with an axis for each variable, and the axes that are given."""
     if isinstance(data, Discrete):
         check_no_sample_options(weights, missing)

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from infotheory.core import formulas
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_choice, unit
-from infotheory.core.norms import NORMS, share
+from infotheory._base.checks import check_choice, unit
+from infotheory.counts import formulas
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.norms import NORMS, share
 from infotheory.estimators.chance import above_chance, expected_information
 from infotheory.measures.arguments import given_cells, pair_cells
 
 
-def entropies_and_information(cells: Cells) -> tuple[float, float, float]:
+def entropies_and_information(cells: Contingency) -> tuple[float, float, float]:
     """H(X), H(Y) and I(X;Y) in nats. I is exactly H where one variable fixes the other."""
     x, y = cells.margin([0]), cells.margin([1])
     h_x, h_y = formulas.entropy(x), formulas.entropy(y)

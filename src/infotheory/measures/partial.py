@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core import formulas
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_choice, position, unit, unit_name
-from infotheory.core.frames import check_indexes, read_table
-from infotheory.core.text import html_table, text_table
+from infotheory._base.checks import check_choice, position, unit, unit_name
+from infotheory._base.display import html_table, text_table
+from infotheory.counts import formulas
+from infotheory.counts.contingency import Contingency
+from infotheory.data.frames import check_indexes, read_table
 from infotheory.distributions.base import Discrete
 from infotheory.distributions.joint import JointDistribution
 from infotheory.measures.arguments import check_no_sample_options
-from infotheory.measures.broja import least_information
 from infotheory.measures.information import posterior_divergences
+from infotheory.solvers.broja import least_information
 
 
 @dataclasses.dataclass(frozen=True)
@@ -50,13 +50,13 @@ class PartialInformation:
         return html_table(*self._display())
 
 
-def _williams_beer(cells: Cells, alone: list[float]) -> float:
+def _williams_beer(cells: Contingency, alone: list[float]) -> float:
     specific = [posterior_divergences(cells.marginal([source, 0])) for source in (1, 2)]
     return math.fsum(cells.marginal([0]).probabilities() * np.minimum(*specific))
 
 
 #: The redundancy of cells with axes target, source and source, given each source's information.
-_REDUNDANCIES: dict[str, Callable[[Cells, list[float]], float]] = {
+_REDUNDANCIES: dict[str, Callable[[Contingency, list[float]], float]] = {
     "williams-beer": _williams_beer,
     "mmi": lambda cells, alone: min(alone),
     "broja": lambda cells, alone: sum(alone) - least_information(cells),

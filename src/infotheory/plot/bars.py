@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core.checks import check_integer
+from infotheory._base.checks import check_integer
 from infotheory.plot.inputs import frame_unit
 from infotheory.plot.panel import Panel, showing, swatch
 from infotheory.plot.style import COLORS, GREY

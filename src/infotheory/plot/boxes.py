@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.text import printable
+from infotheory._base.arrays import Array
+from infotheory._base.display import printable
 from infotheory.plot.panel import Panel, largest, swatch
 from infotheory.plot.style import COLORS, GREY
 

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.checks import check_integer, plural, unit, unit_name
-from infotheory.core.columns import read_column
-from infotheory.core.formulas import count_log_count
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_integer, plural, unit, unit_name
+from infotheory.counts.formulas import count_log_count
+from infotheory.data.columns import read_column
 from infotheory.distributions.marginal import Distribution
 from infotheory.plot.inputs import fitted_model
 from infotheory.plot.panel import Panel, showing

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core.checks import unit_name
+from infotheory._base.checks import unit_name
 from infotheory.distributions.joint import JointDistribution
 from infotheory.measures.multivariate import coinformation
 from infotheory.plot.inputs import check_joint, frame_unit
@@ -15,7 +15,7 @@ from infotheory.plot.style import COLORS
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-#: For circles of radius 1: their centres, and the middle of the region that just these cover.
+#: For circles of radius 1: their centers, and the middle of the region that just these cover.
 _CENTRES: dict[int, list[tuple[float, float]]] = {
     2: [(1, 1), (2, 1)],
     3: [(1, 1), (2, 1), (1.5, 1.87)],
@@ -55,8 +55,8 @@ def information_diagram(
     from matplotlib.patches import Circle
 
     ax, radius = panel.ax, 9 * panel.font
-    for (letter, name), centre, color in zip(names.items(), _CENTRES[size], COLORS, strict=False):
-        x, y = radius * (np.array(centre) + 0.02)
+    for (letter, name), center, color in zip(names.items(), _CENTRES[size], COLORS, strict=False):
+        x, y = radius * (np.array(center) + 0.02)
         ax.add_patch(Circle((x, y), radius, fc=(color, 0.25), ec=color))
         entropy = f"H({letter}) = {joint.entropy([name], base=base):.3f}"
         label = f"{letter}: {panel.cut(name, 0.35 * panel.width)}, {entropy}"
@@ -95,15 +95,15 @@ def network(edges: Any, *, ax: "Axes | None" = None) -> "Axes":
 
     ax, em, kept = panel.ax, panel.font, []
     most = 2 * max(1, int((panel.height / em - 8) / 1.7))
-    neighbours: dict[Any, list[Any]] = {}
+    neighbors: dict[Any, list[Any]] = {}
     strongest = edges[columns].sort_values(columns[2], ascending=False, kind="stable")
     for a, b, value in strongest.head(_MOST_EDGES).itertuples(index=False):
-        if len({*neighbours, a, b}) > most:
+        if len({*neighbors, a, b}) > most:
             break
-        neighbours.setdefault(a, []).append(b)
-        neighbours.setdefault(b, []).append(a)
+        neighbors.setdefault(a, []).append(b)
+        neighbors.setdefault(b, []).append(a)
         kept.append((a, b, max(value, 0)))
-    labels = {name: panel.cut(name, 0.22 * panel.width) for name in _depth_first(neighbours)}
+    labels = {name: panel.cut(name, 0.22 * panel.width) for name in _depth_first(neighbors)}
     half, margin = (len(labels) + 1) // 2, max(map(panel.measure, labels.values()), default=0) + em
     height = max(1.7 * em * half, min(26 * em, panel.height - 8 * em))
     across = min(height, panel.width - 2 * margin - 8)
@@ -121,28 +121,28 @@ def network(edges: Any, *, ax: "Axes | None" = None) -> "Axes":
         key=[(Line2D([], [], **stroke(value)), f"{value:.3f}") for value in samples],
     )
     font, places = panel.canvas(across + 2 * margin, height), {}
-    centre = np.array([margin + across / 2, height / 2])
+    center = np.array([margin + across / 2, height / 2])
     for i, (name, label) in enumerate(labels.items()):
         # Down the right side and up the left, at even heights so that level labels stay apart.
         side, y = 1 - 2 * (i // half), (2 * (i % half) + 1) / half - 1
         x, y = places[name] = (
-            centre + side * np.array([across * np.sqrt(1 - y * y), height * y]) / 2
+            center + side * np.array([across * np.sqrt(1 - y * y), height * y]) / 2
         )
         ax.plot(x, y, "o", color=COLORS[1], ms=0.7 * font, zorder=3)
         ha = "left" if side > 0 else "right"
         ax.text(x + side * 0.7 * em, y, label, ha=ha, va="center", size=min(font, em))
     for a, b, value in kept:
-        bend = 0.55 * (places[a] + places[b]) / 2 + 0.45 * centre
+        bend = 0.55 * (places[a] + places[b]) / 2 + 0.45 * center
         path = Path([places[a], bend, places[b]], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
         ax.add_patch(PathPatch(path, fill=False, **stroke(value)))
     return ax
 
 
-def _depth_first(neighbours: dict[Any, list[Any]]) -> Sequence[Any]:
+def _depth_first(neighbors: dict[Any, list[Any]]) -> Sequence[Any]:
     seen: dict[Any, None] = {}
-    waiting = list(neighbours)[::-1]
+    waiting = list(neighbors)[::-1]
     while waiting:
         if (name := waiting.pop()) not in seen:
             seen[name] = None
-            waiting += neighbours[name][::-1]
+            waiting += neighbors[name][::-1]
     return list(seen)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.checks import unit_name
+from infotheory._base.arrays import Array
+from infotheory._base.checks import unit_name
 from infotheory.distributions.joint import JointDistribution
 from infotheory.plot.inputs import check_joint, frame_unit
 from infotheory.plot.panel import Panel, largest, showing

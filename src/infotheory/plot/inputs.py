@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from infotheory.core.columns import is_a
+from infotheory.data.columns import is_a
 from infotheory.distributions.joint import JointDistribution
 from infotheory.trees.fitted import FittedTree
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array
+from infotheory._base.arrays import Array
 from infotheory.plot.style import axes, literal
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any
 
-from infotheory.core.checks import check_number
-from infotheory.core.columns import is_a
+from infotheory._base.checks import check_number
+from infotheory.data.columns import is_a
 from infotheory.plot.style import COLORS, GREY, axes
 
 if TYPE_CHECKING:

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING, Any, cast
 
-from infotheory.core.checks import require
-from infotheory.core.text import printable
+from infotheory._base.checks import require
+from infotheory._base.display import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

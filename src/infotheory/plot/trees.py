@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.checks import check_integer, unit_name
-from infotheory.core.samples import Labelled
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_integer, unit_name
+from infotheory.counts.samples import Labelled
 from infotheory.distributions.marginal import Distribution
 from infotheory.measures.gain import split_table, verify_gain
 from infotheory.plot.boxes import Box, arrange, capacity, draw

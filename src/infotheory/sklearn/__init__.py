@@ -1,5 +1,5 @@
 """Estimators for scikit-learn. Needs the `sklearn` extra."""
 
-from infotheory.core.checks import require
+from infotheory._base.checks import require
 
 require("sklearn", "scikit-learn", "a scikit-learn estimator")

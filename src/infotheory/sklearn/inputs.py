@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_array, column_or_1d, validate_data
 
-from infotheory.core.columns import Column, check_in_memory, is_sparse, read_column
-from infotheory.core.frames import read_table, split_columns
+from infotheory.data.columns import Column, check_in_memory, is_sparse, read_column
+from infotheory.data.frames import read_table, split_columns
 
 
 def checked_table(estimator: Any, X: Any, reset: bool) -> Any:

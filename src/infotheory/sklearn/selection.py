@@ -7,9 +7,9 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from infotheory.core.arrays import Array
-from infotheory.core.checks import check_integer
-from infotheory.core.frames import check_indexes, split_columns
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_integer
+from infotheory.data.frames import check_indexes, split_columns
 from infotheory.sklearn.inputs import checked_table, checked_target
 from infotheory.tables.ranking import rank_features
 from infotheory.tables.selection import select_features

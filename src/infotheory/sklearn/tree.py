@@ -9,12 +9,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Bunch
 
-from infotheory.core.arrays import Array, check_fits
-from infotheory.core.checks import check_jobs
-from infotheory.core.columns import Column, is_sparse, label_array
-from infotheory.core.frames import check_indexes, check_lengths, read_table, row_count
-from infotheory.core.masses import as_counts
-from infotheory.core.samples import read_weights
+from infotheory._base.arrays import Array, check_fits
+from infotheory._base.checks import check_jobs
+from infotheory.counts.samples import read_weights
+from infotheory.data.columns import Column, is_sparse, label_array
+from infotheory.data.frames import check_indexes, check_lengths, read_table, row_count
+from infotheory.data.frequencies import as_counts
 from infotheory.distributions.joint import JointDistribution
 from infotheory.sklearn.inputs import checked_table, checked_target
 from infotheory.trees.fitted import FittedTree, fit_tree

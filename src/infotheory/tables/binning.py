@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.checks import check_choice, check_integer, is_collection
-from infotheory.core.columns import Column, as_ordered
-from infotheory.core.formulas import count_log_count
-from infotheory.core.frames import read_columns
-from infotheory.core.samples import MISSING, missing_error
-from infotheory.tables.bins import bins_of, survey, widened
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_choice, check_integer, is_collection
+from infotheory.counts.formulas import count_log_count
+from infotheory.counts.samples import MISSING, missing_error
+from infotheory.data.bins import bins_of, survey, widened
+from infotheory.data.columns import Column, as_ordered
+from infotheory.data.frames import read_columns
 from infotheory.trees.features import fit_floats, midpoints
 from infotheory.trees.growing import Growth, Training, read_classes
 from infotheory.trees.scan import grow_nodes

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.cells import Cells
-from infotheory.core.checks import unit
-from infotheory.tables.pairs import Counts, Tile
+from infotheory._base.arrays import Array
+from infotheory._base.checks import unit
+from infotheory.counts.contingency import Contingency
+from infotheory.tables.engine.pairs import Counts, Tile
+from infotheory.tables.engine.scores import Scorer
+from infotheory.tables.engine.table import Table
 from infotheory.tables.reading import NO_TARGET, encode_table
-from infotheory.tables.scores import Scorer
-from infotheory.tables.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -55,8 +55,8 @@ def column_sums(table: Table, scorer: Scorer) -> tuple[Array, int, Array]:
     """
     margins: list[Array] = []
 
-    def survey(tile: Tile, counts: Counts | Cells) -> Array:
-        if isinstance(counts, Cells):
+    def survey(tile: Tile, counts: Counts | Contingency) -> Array:
+        if isinstance(counts, Contingency):
             found = [tile.seconds[0] + 0 * counts.counts, counts.codes[1], counts.counts]
             strata = counts.margin([1])
         else:

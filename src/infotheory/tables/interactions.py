@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_integer, unit
-from infotheory.inference.fdr import qvalues
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_integer, unit
+from infotheory.counts.contingency import Contingency
+from infotheory.inference.false_discovery import qvalues
 from infotheory.inference.pvalues import pvalue
-from infotheory.tables.pairs import Counts, Tile
+from infotheory.tables.engine.pairs import Counts, Tile
+from infotheory.tables.engine.scores import Scorer, corrected
+from infotheory.tables.engine.table import Table
 from infotheory.tables.ranking import check_estimator, one_seed, scorer_for
 from infotheory.tables.reading import encode_table
-from infotheory.tables.scores import Scorer, corrected
-from infotheory.tables.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -95,7 +95,7 @@ def best_pairs(table: Table, scorer: Scorer, single: Array, top: int) -> Pairs:
     """The pairs with the most synergy. Constants and identifiers are in none."""
     kept, lock = Pairs(*np.empty((2, 0), np.int64), *np.empty((2, 0))), threading.Lock()
 
-    def keep(tile: Tile, counts: Counts | Cells) -> None:
+    def keep(tile: Tile, counts: Counts | Contingency) -> None:
         nonlocal kept
         joint = corrected(scorer.joint(counts))
         a, b = tile.firsts[:, None], tile.seconds
@@ -121,8 +121,8 @@ def best_pairs(table: Table, scorer: Scorer, single: Array, top: int) -> Pairs:
 def pair_tests(table: Table, pairs: Pairs, seed: int) -> tuple[Array, Array]:
     """The pairs' p-values and q-values."""
 
-    def test(_: Tile, counts: Counts | Cells) -> float:
-        cells = counts if isinstance(counts, Cells) else counts.cells(0, 0)
+    def test(_: Tile, counts: Counts | Contingency) -> float:
+        cells = counts if isinstance(counts, Contingency) else counts.cells(0, 0)
         return max(pvalue(cells.marginal(axes), seed) for axes in ([0, 1, 2], [2, 1, 0], [0, 2, 1]))
 
     pvalues, positive = np.ones(len(pairs.synergy)), np.flatnonzero(pairs.synergy > 0)

@@ -4,18 +4,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array, check_fits
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_choice, unit
-from infotheory.core.norms import NORMS, share
-from infotheory.core.threads import thread_map
+from infotheory._base.arrays import Array, check_fits
+from infotheory._base.checks import check_choice, unit
+from infotheory._base.threads import thread_map
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.norms import NORMS, share
 from infotheory.estimators.chance import expected_by_level
 from infotheory.tables.description import column_sums
-from infotheory.tables.pairs import Counts, Tile
+from infotheory.tables.engine.pairs import Counts, Tile
+from infotheory.tables.engine.scores import Scorer, corrected
+from infotheory.tables.engine.table import Table
 from infotheory.tables.ranking import check_estimator, scorer_for
 from infotheory.tables.reading import NO_TARGET, encode_table
-from infotheory.tables.scores import Scorer, corrected
-from infotheory.tables.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -74,7 +74,7 @@ def mutual_information_matrix(
     chance = _expected(margins, table, scorer) if scorer.chance else None
     matrix = np.empty((size, size))
 
-    def fill(tile: Tile, counts: Counts | Cells) -> None:
+    def fill(tile: Tile, counts: Counts | Contingency) -> None:
         a, b = tile.firsts[:, None], tile.seconds
         shared = scorer.nats((scorer.full_sums(counts) - singles[a]) + (whole - singles[b]))
         values = shared = np.minimum(shared, np.minimum(entropies[a], entropies[b]))

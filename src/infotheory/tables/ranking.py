@@ -4,16 +4,16 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core import formulas
-from infotheory.core.arrays import Array
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_choice, generator, unit
-from infotheory.inference.fdr import qvalues
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_choice, generator, unit
+from infotheory.counts import formulas
+from infotheory.counts.contingency import Contingency
+from infotheory.inference.false_discovery import qvalues
 from infotheory.inference.pvalues import pvalue, pvalues_by_margins
-from infotheory.tables.pairs import Counts, Tile
+from infotheory.tables.engine.pairs import Counts, Tile
+from infotheory.tables.engine.scores import Scorer, corrected
+from infotheory.tables.engine.table import Table
 from infotheory.tables.reading import encode_table
-from infotheory.tables.scores import Scorer, corrected
-from infotheory.tables.table import Table
 from infotheory.tables.treatment import IDENTIFIER, TOO_MANY
 
 if TYPE_CHECKING:
@@ -92,9 +92,9 @@ def rank_features(
     table = encode_table(data, target, given, categorical, continuous, bins, n_jobs)
     scorer = scorer_for(table, estimator)
 
-    def score(_: Tile, counts: Counts | Cells) -> Array:
+    def score(_: Tile, counts: Counts | Contingency) -> Array:
         scores = scorer.conditional(counts)
-        first = counts if isinstance(counts, Cells) else counts.cells(0, 0)
+        first = counts if isinstance(counts, Contingency) else counts.cells(0, 0)
         ceiling = formulas.conditional_entropy(first.marginal([1, 0]))  # H(target | given)
         return np.vstack(
             [scores, _pvalues(counts, scores[0], seed), np.full(len(scores[0]), ceiling)]
@@ -120,8 +120,8 @@ def rank_features(
     return table.annotated(frame, base)
 
 
-def _pvalues(counts: Counts | Cells, information: Array, seed: int) -> Array:
-    if isinstance(counts, Cells):
+def _pvalues(counts: Counts | Contingency, information: Array, seed: int) -> Array:
+    if isinstance(counts, Contingency):
         return np.array([pvalue(counts.marginal([2, 1, 0]), seed)])
     table, _, starts = counts
     if len(table) > 1:

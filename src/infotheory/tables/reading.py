@@ -5,20 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core.checks import check_jobs, check_unique, position
-from infotheory.core.columns import Column, is_a, is_sparse, read_column
-from infotheory.core.frames import (
+from infotheory._base.checks import check_jobs, check_unique, position
+from infotheory.data.columns import Column, is_a, is_sparse, read_column
+from infotheory.data.frames import (
     check_indexes,
     check_lengths,
+    read_groups,
     read_table,
-    read_variables,
     row_count,
 )
-from infotheory.sources.chunks import as_source
-from infotheory.tables.memory import DenseTable
-from infotheory.tables.roles import Unnamed, is_name
-from infotheory.tables.sparse import SparseTable
-from infotheory.tables.table import Table
+from infotheory.io.chunks import as_source
+from infotheory.tables.engine.memory import DenseTable
+from infotheory.tables.engine.roles import Unnamed, is_name
+from infotheory.tables.engine.sparse import SparseTable
+from infotheory.tables.engine.table import Table
 from infotheory.tables.treatment import Overrides, listed
 
 #: For functions that have no target.
@@ -61,7 +61,7 @@ def encode_table(
     strata: list[Hashable] = []
     if beside:
         check_indexes({"data": data, **beside})
-        read, groups = read_variables(beside)
+        read, groups = read_groups(beside)
         check_lengths("data", rows, next(iter(beside)), row_count(read))
         if "target" in beside and len(groups[0]) > 1:
             raise ValueError(f"target has {len(groups[0])} columns; pass one")
@@ -83,7 +83,7 @@ def encode_table(
     overrides = Overrides.read(categorical, continuous, bins, resolve)
     chosen = [names[j] for j in features]
     if source is not None:
-        from infotheory.tables.streamed import StreamedTable
+        from infotheory.tables.engine.streamed import StreamedTable
 
         return StreamedTable(source, chosen, aim, strata, overrides, n_jobs)
 

@@ -5,15 +5,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.checks import check_choice, check_integer, plural, position, unit
-from infotheory.core.norms import share
-from infotheory.core.progress import Progress
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_choice, check_integer, plural, position, unit
+from infotheory._base.progress import Progress
+from infotheory.counts.norms import share
+from infotheory.tables.engine.scores import Scorer, corrected
+from infotheory.tables.engine.table import Table
 from infotheory.tables.interactions import best_pairs, pair_tests, relevance
 from infotheory.tables.ranking import check_estimator, scorer_for
 from infotheory.tables.reading import encode_table
-from infotheory.tables.scores import Scorer, corrected
-from infotheory.tables.table import Table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,18 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from infotheory.core import formulas
-from infotheory.core.arrays import Array
-from infotheory.core.cells import Cells
-from infotheory.core.checks import is_collection
-from infotheory.core.columns import Column, as_ordered
-from infotheory.core.counting import sum_by
-from infotheory.core.encoding import Coded, encode, label_order
-from infotheory.core.frames import column_title
-from infotheory.core.tallies import Tally
+from infotheory._base.arrays import Array
+from infotheory._base.checks import is_collection
+from infotheory.counts import formulas
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.counting import sum_by
+from infotheory.counts.tallies import Tally
+from infotheory.data.bins import Survey, bins_of, survey, widened
+from infotheory.data.columns import Column, as_ordered
+from infotheory.data.encoding import Coded, encode, label_order
+from infotheory.data.frames import column_title
 from infotheory.estimators.chance import expected_information
 from infotheory.tables.binning import check_bins, check_edges, default_bins
-from infotheory.tables.bins import Survey, bins_of, survey, widened
 
 CATEGORICAL, DISCRETE, BINNED = "categorical", "discrete", "binned"
 IDENTIFIER, TOO_MANY = "identifier", "too many levels"
@@ -183,7 +183,7 @@ def _if_codes(tally: Tally, edges: Array) -> Array | None:
         return None
     # Within bins, do the values tell of the target, by five standard deviations above chance?
     bins = Coded(np.searchsorted(edges, levels)[ranks], 0, len(edges) + 1)
-    cells = Cells.from_codes(
+    cells = Contingency.from_codes(
         [Coded(ranks, 0, len(levels)), encode(tally.columns[1]), bins], tally.counts
     )
     observed, chance = (

@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.columns import Column, as_ordered
-from infotheory.core.encoding import encode, sorted_codes
-from infotheory.core.frames import THREADED, row_count
-from infotheory.core.threads import thread_map
+from infotheory._base.arrays import Array
+from infotheory._base.threads import thread_map
+from infotheory.data.columns import Column, as_ordered
+from infotheory.data.encoding import encode, sorted_codes
+from infotheory.data.frames import THREADED, row_count
 from infotheory.trees.scan import CATEGORIES, FEW_LEVELS, MANY_CATEGORIES, MISSING, NUMBERS
 
 

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array, check_fits
-from infotheory.core.cells import Cells
-from infotheory.core.checks import check_integer, check_number
-from infotheory.core.masses import as_counts
-from infotheory.core.samples import Labelled
-from infotheory.core.text import printable
+from infotheory._base.arrays import Array, check_fits
+from infotheory._base.checks import check_integer, check_number
+from infotheory._base.display import printable
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.samples import Labelled
+from infotheory.data.frequencies import as_counts
 from infotheory.distributions.joint import JointDistribution
 from infotheory.trees import pruning
 from infotheory.trees.growing import Growth, Training, grow
@@ -73,7 +73,7 @@ class FittedTree:
         if len(set(labels)) < len(labels):  # 1 and "1" print alike
             labels = [f"{label} (branch {i})" for i, label in enumerate(labels)]
         counts = as_counts("counts", self.counts[children if len(children) else [node]])
-        table = Labelled(Cells.from_array(counts), [labels, self.classes])
+        table = Labelled(Contingency.from_array(counts), [labels, self.classes])
         return JointDistribution._new(table, ["split", "class"], True)
 
     def frame(self) -> "pd.DataFrame":
@@ -128,7 +128,7 @@ def fit_tree(
     if isinstance(alpha, str):
         if alpha != "cv":
             raise ValueError(f'ccp_alpha is {alpha!r}; pass a number of at least 0, or "cv"')
-        grow_nodes.expect(8 * training.ranked.entries.size * check_integer("cv", folds, 2))
+        grow_nodes.expect(1e-6 * (8 * training.ranked.entries.size * check_integer("cv", folds, 2)))
         if len(training.y) > 1:
             scored = pruning.fold_accuracies(training, growth, folds, rng, n_jobs)
         alpha = 0.0

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.checks import check_choice, check_integer, check_number, plural, unit
-from infotheory.core.columns import Column
-from infotheory.core.encoding import sorted_codes
-from infotheory.core.formulas import count_log_count
-from infotheory.core.progress import Progress
-from infotheory.core.samples import check_classes
-from infotheory.core.threads import thread_map
+from infotheory._base.arrays import Array
+from infotheory._base.checks import check_choice, check_integer, check_number, plural, unit
+from infotheory._base.progress import Progress
+from infotheory._base.threads import thread_map
+from infotheory.counts.formulas import count_log_count
+from infotheory.counts.samples import check_classes
+from infotheory.data.columns import Column
+from infotheory.data.encoding import sorted_codes
 from infotheory.trees.features import Ranked, midpoints, rank_columns
 from infotheory.trees.scan import PENDING, ROW, Rules, grow_nodes
 from infotheory.trees.tree import NODE, Tree

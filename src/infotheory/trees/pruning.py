@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.checks import generator
-from infotheory.core.kernels import kernel
-from infotheory.core.threads import thread_map
+from infotheory._base.arrays import Array
+from infotheory._base.checks import generator
+from infotheory._base.kernels import kernel
+from infotheory._base.threads import thread_map
 from infotheory.trees.growing import Growth, Training, grow
 from infotheory.trees.scan import ROW
 from infotheory.trees.tree import Tree
@@ -120,7 +120,7 @@ def _deal(training: Training, folds: int, rng: Any) -> Array:
     return assigned
 
 
-@kernel(lambda parents, *_: 5 * len(parents))
+@kernel(python_seconds=lambda parents, *_: 1e-6 * (5 * len(parents)), compile_seconds=1)
 def _weakest_links(parents: Array, gains: Array, added: Array) -> Array:
     """Group the splits that fall together, strongest group first, in O(n log n).
 

@@ -4,7 +4,7 @@ Every column is sorted once. An *entry* packs a value's rank above its row numbe
 same range of every column's entries, and splitting keeps their order. Scores are *purities*:
 minus weight × impurity, in nats for entropy, so that a split's gain is a sum less the parent's.
 
-All of it compiles into `grow_nodes`, so it stays in one file (see `core.kernels`).
+All of it compiles into `grow_nodes`, so it stays in one file (see `_base.kernels`).
 """
 
 import math
@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from infotheory.core.arrays import Array
-from infotheory.core.kernels import inner, kernel
+from infotheory._base.arrays import Array
+from infotheory._base.kernels import inner, kernel
 
 #: Kinds of column.
 NUMBERS, CATEGORIES, MANY_CATEGORIES = 0, 1, 2
@@ -296,7 +296,10 @@ def _divide(
             rest[i] = spare[i]
 
 
-@kernel(lambda entries, *rest: 8 * len(entries) * (rest[-2][1] - rest[-2][0]))
+@kernel(
+    python_seconds=lambda entries, *rest: 1e-6 * (8 * len(entries) * (rest[-2][1] - rest[-2][0])),
+    compile_seconds=1,
+)
 def grow_nodes(
     entries: Array,
     kinds: Array,

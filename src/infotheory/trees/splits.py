@@ -4,16 +4,16 @@ import dataclasses
 from collections.abc import Hashable
 from typing import Any
 
-from infotheory.core.checks import unit
-from infotheory.core.columns import read_column
-from infotheory.core.frames import (
+from infotheory._base.checks import unit
+from infotheory.counts.samples import read_weights
+from infotheory.data.columns import read_column
+from infotheory.data.frames import (
     check_indexes,
     check_lengths,
     read_table,
     row_count,
     split_columns,
 )
-from infotheory.core.samples import read_weights
 from infotheory.distributions.joint import JointDistribution
 from infotheory.measures.gain import gini_gain, information_gain
 from infotheory.trees.fitted import fit_tree

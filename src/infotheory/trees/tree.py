@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from infotheory.core.arrays import Array, check_fits, read_only, writable
-from infotheory.core.columns import Column
-from infotheory.core.kernels import kernel
-from infotheory.core.threads import thread_map
+from infotheory._base.arrays import Array, check_fits, read_only, writable
+from infotheory._base.kernels import kernel
+from infotheory._base.threads import thread_map
+from infotheory.data.columns import Column
 from infotheory.trees.features import Feature, as_floats
 from infotheory.trees.scan import LEAF
 
@@ -150,14 +150,14 @@ class Tree:
         return leaves
 
 
-@kernel(lambda parents, sums: sums.size)
+@kernel(python_seconds=lambda parents, sums: 1e-6 * (sums.size), compile_seconds=1)
 def _accumulate(parents: Array, sums: Array) -> None:
     for node in range(len(parents) - 1, 0, -1):
         for c in range(sums.shape[1]):
             sums[parents[node], c] += sums[node, c]
 
 
-@kernel(lambda x, *_: 50 * len(x))
+@kernel(python_seconds=lambda x, *_: 1e-6 * (50 * len(x)), compile_seconds=1)
 def _descend(
     x: Array, slots: Array, links: Array, cuts: Array, first: Array, routes: Array, out: Array
 ) -> None:

@@ -1,0 +1,1 @@
+"""Checks, errors, kernels, threads and display: what every other layer stands on."""

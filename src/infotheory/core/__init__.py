@@ -1,1 +1,0 @@
-"""Checks, columns, encoding, counting and formulas: what every other layer stands on."""

@@ -1,0 +1,1 @@
+"""The contingency table: counting it, and the formulas that read it."""

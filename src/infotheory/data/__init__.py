@@ -1,0 +1,1 @@
+"""What users pass, as columns: containers, variables, plans, codes and bins."""

@@ -1,0 +1,148 @@
+"""Tables and grouped variables of any container, as named columns of equal length."""
+
+import sys
+from collections.abc import Hashable, Mapping
+from typing import Any
+
+import numpy as np
+
+from infotheory._base.checks import check_unique, is_collection
+from infotheory._base.threads import thread_map
+from infotheory.data.columns import Column, check_in_memory, is_a, is_sparse, read_column
+
+#: Values from which reading or encoding columns on several threads pays.
+THREADED = 200_000
+
+
+def split_columns(name: str, data: Any) -> dict[Hashable, Any] | None:
+    """The columns of a frame, a mapping, a 2-D array or a list of rows. None for anything else.
+
+    Columns without names are numbered from 0.
+    """
+    if isinstance(data, np.ndarray):
+        if data.dtype.names:
+            return {field: data[field] for field in data.dtype.names}
+        plain = np.asarray(data) if isinstance(data, np.matrix) else data
+        return dict(enumerate(plain.T)) if data.ndim == 2 else None
+    check_in_memory(name, data)
+    if is_sparse(data):
+        return None
+    if isinstance(data, Mapping):
+        if any(np.isscalar(column) for column in data.values()):
+            raise TypeError(
+                f"{name} maps labels to single values; for counts or probabilities pass "
+                f"Distribution.from_counts({name}) or Distribution.from_probabilities({name})"
+            )
+        return dict(data)
+    if is_a(data, "pandas", "DataFrame"):
+        names, columns = list(data.columns), [column for _, column in data.items()]
+    elif is_a(data, "polars", "DataFrame"):
+        names, columns = data.columns, data.get_columns()
+    elif is_a(data, "pyarrow", "Table", "RecordBatch"):
+        names, columns = data.column_names, data.columns
+    elif _is_rows(data):
+        columns = list(zip(*data, strict=True))
+        names = list(range(len(columns)))
+    else:
+        return None
+    check_unique(f"{name}, among its column names,", names)
+    return dict(zip(names, columns, strict=True))
+
+
+def _is_series(value: Any) -> bool:
+    return is_a(value, "pandas", "Series") or is_a(value, "polars", "Series")
+
+
+def _is_rows(data: Any) -> bool:
+    if not isinstance(data, list | tuple) or isinstance(data, Column) or not data:
+        return False
+    return all(
+        (isinstance(row, list | tuple) or getattr(row, "ndim", 0) == 1) and len(row) == len(data[0])
+        for row in data
+    )
+
+
+def read_table(name: str, data: Any, n_jobs: int | None = None) -> dict[Hashable, Column]:
+    """Every column of an in-memory table, by name."""
+    raw = split_columns(name, data)
+    if raw is None:
+        shape = f" with shape {data.shape}" if hasattr(data, "shape") else ""
+        raise TypeError(
+            f"{name} is of type {type(data).__name__}{shape}; pass a frame, a mapping of columns "
+            "or a 2-D array"
+        )
+    if not raw:
+        raise ValueError(f"{name} has no columns; pass at least one")
+    columns = read_columns({column_title(key): column for key, column in raw.items()}, n_jobs)
+    return dict(zip(raw, columns.values(), strict=True))
+
+
+def row_count(columns: Mapping[Any, Column]) -> int:
+    return len(next(iter(columns.values())).values)
+
+
+def column_title(key: Hashable) -> str:
+    return f"column {key!r}"
+
+
+def read_groups(
+    variables: Mapping[str, Any], n_jobs: int | None = None
+) -> tuple[dict[str, Column], list[list[int]]]:
+    """Read arguments that are each one column or a group of them.
+
+    Returns the columns, under the titles that messages use, and each argument's positions in them.
+    """
+    raw: dict[str, Any] = {}
+    groups = []
+    for name, values in variables.items():
+        if isinstance(values, list) and values and all(map(_is_series, values)):
+            group: Any = dict(enumerate(values))  # a list of Series is columns, not rows
+        else:
+            group = split_columns(name, values)
+        if group is not None and not group:
+            raise ValueError(f"{name} has no columns; pass at least one")
+        start = len(raw)
+        raw |= {name: values} if group is None else {f"{name}[{k!r}]": v for k, v in group.items()}
+        groups.append(list(range(start, len(raw))))
+    return read_columns(raw, n_jobs), groups
+
+
+def read_columns(raw: Mapping[str, Any], n_jobs: int | None = None) -> dict[str, Column]:
+    """Read columns that must line up row by row."""
+    check_indexes(raw)
+    sample = next(iter(raw.values()))
+    in_python = isinstance(sample, np.ndarray | list | tuple)  # threads would only wait in turn
+    if not in_python and is_collection(sample) and len(sample) > THREADED:
+        read = thread_map(lambda item: read_column(*item), list(raw.items()), n_jobs)
+    else:
+        read = [read_column(name, values) for name, values in raw.items()]
+    columns = dict(zip(raw, read, strict=True))
+    first, rows = next(iter(raw)), len(read[0].values)
+    for name, column in columns.items():
+        check_lengths(first, rows, name, len(column.values))
+    if not rows:
+        raise ValueError(f"{first} has no samples; pass at least one row")
+    return columns
+
+
+def check_lengths(first: str, rows: int, second: str, others: int) -> None:
+    if rows != others:
+        raise ValueError(
+            f"{first} and {second} have lengths {rows} and {others}, which differ; pass one value "
+            "a row in each"
+        )
+
+
+def check_indexes(raw: Mapping[str, Any]) -> None:
+    """Refuse pandas objects that pair their rows one way by index and another by position."""
+    pandas = sys.modules.get("pandas")
+    kinds = (pandas.Series, pandas.DataFrame) if pandas else ()
+    indexed = [(name, values.index) for name, values in raw.items() if isinstance(values, kinds)]
+    for name, index in indexed[1:]:
+        first, expected = indexed[0]
+        if not index.is_(expected) and not index.equals(expected):
+            check_lengths(first, len(expected), name, len(index))
+            raise ValueError(
+                f"the indexes of {first} and {name} differ; use .align() to pair rows by index, "
+                "or .to_numpy() to pair them by position"
+            )

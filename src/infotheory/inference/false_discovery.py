@@ -1,0 +1,16 @@
+"""Control of the false discovery rate among many tests."""
+
+import numpy as np
+
+from infotheory._base.arrays import Array
+
+
+def qvalues(pvalues: Array, tests: int) -> Array:
+    """Benjamini and Hochberg's (1995) adjusted p-values. Any of the `tests` not listed count as 1.
+
+    SciPy has this for a full list only, in a module that takes longer to import than most rankings.
+    """
+    order = np.argsort(pvalues)[::-1]
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.minimum.accumulate(pvalues[order] * tests / np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1.0)

@@ -1,0 +1,41 @@
+"""What the user has said about a file. None means that it is to be worked out."""
+
+import io
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from infotheory._base.checks import check_choice, check_integer
+
+
+@dataclass(frozen=True)
+class Options:
+    encoding: str | None
+    delimiter: str | None
+    decimal: str | None
+    header: bool | None
+    missing_values: Collection[str] | None
+    sheet: str | int | None
+    date_order: str | None
+    skip_lines: Collection[int]
+    footer: int | None
+
+    def __post_init__(self) -> None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
+        except (LookupError, TypeError):
+            raise ValueError(
+                f'encoding is {self.encoding!r}; pass the name of one, such as "cp1252"'
+            ) from None
+        mark = self.delimiter
+        if mark is not None and (not isinstance(mark, str) or len(mark) != 1 or mark in '"\r\n'):
+            raise ValueError(f'delimiter is {mark!r}; pass one character, such as ";"')
+        if self.decimal is not None:
+            check_choice("decimal", self.decimal, (".", ","))
+        if self.header is not None and not isinstance(self.header, bool):
+            raise ValueError(f"header is {self.header!r}; pass True or False")
+        if self.date_order is not None:
+            check_choice("date_order", self.date_order, ("dmy", "mdy"))
+        for line in self.skip_lines:
+            check_integer("a line in skip_lines", line)
+        if self.footer is not None:
+            check_integer("footer", self.footer, 0)

@@ -1,0 +1,1 @@
+"""Iterative optimizers on arrays of probabilities, in nats."""

@@ -1,0 +1,1 @@
+"""An encoded table, and the counts of many pairs of its columns at once."""

@@ -1,0 +1,1 @@
+"""Series as windows, their measures, and tests against surrogates."""

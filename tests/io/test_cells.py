@@ -1,0 +1,95 @@
+"""The types of columns of text."""
+
+import io
+import math
+
+import pandas as pd
+import pytest
+
+from infotheory.io.files import File
+
+DAYS = [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-01")]
+
+
+def column(cells, beside="0", **options):
+    text = "x;other\n" + "".join(f"{cell};{beside}\n" for cell in cells.split("|"))
+    frame = File(io.BytesIO(text.encode()), header=True, **options).read()
+    return [None if pd.isna(x) else x for x in frame["x"].tolist()]
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("1| -2 |+3|?|NA|#DIV/0!|-|", [1, -2, 3] + [None] * 5),
+        (f"{2**63 - 1}|", [2**63 - 1, None]),
+        (f"{2**63}|{2**63 + 1}|", [2**63, 2**63 + 1, None]),
+        ("1|.5|1e-3|-inf|NaN", [1.0, 0.5, 0.001, -math.inf, None]),
+        ("0,5|1.234,5|1\xa0234,5|2,5E+2", [0.5, 1234.5, 1234.5, 250.0]),
+        ("1,234|1,234,567", [1234, 1234567]),
+        ("−1.5|(2.5)|3.5-|４.５", [-1.5, -2.5, -3.5, 4.5]),
+        ("$1,234.50|-$2", [1234.5, -2.0]),
+        ("12 kg|7 kg|?", [12, 7, None]),
+        ("TRUE|false|", [True, False, None]),
+        ("2024-01-31|2024-02-01T02:00:00+02:00|?", [*DAYS, None]),
+        ("31/01/2024|01/02/2024", DAYS),
+        ("1/31/24 12:00 AM|2/1/24 12:00 AM", DAYS),
+        ("31.01.2024|01.02.2024", DAYS),
+        ("31 Jan 2024|1 Feb 2024", DAYS),
+        ("yes|NA|?|N/A|None|-", ["yes", None, None, None, "None", "-"]),
+        ("YES|NO|NA", ["YES", "NO", None]),
+        ("caf\xe9 noir|cafe\u0301\xa0noir ", ["caf\xe9 noir"] * 2),
+    ],
+)
+def test_values(cells, expected):
+    found = column(cells)
+    assert found == expected
+    assert list(map(type, found)) == list(map(type, expected))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "US|NA|DE",
+        "NA|NO",
+        "007|7",
+        f"{2**64}|{2**64 + 1}",
+        f"-1|{2**63}|{2**63 + 1}",
+        f"0.5|{2**60}|{2**60 + 1}",
+        "1.0|1|x",
+        "3 plus|3",
+        "1 kg|1 lb",
+        "2024-01-31|2024-02-31",
+        "31/01/2024|today",
+        "0x10|16",
+    ],
+)
+def test_labels_stay_as_written(cells):
+    assert column(cells) == cells.split("|")
+
+
+def test_missing_values_replace_the_usual_markers():
+    assert column("1|-999|", missing_values=[-999]) == [1, None, None]
+    assert column("US|NA|?", missing_values="NA") == ["US", None, "?"]
+
+
+@pytest.mark.parametrize(("mark", "other"), [".,", ",."])
+def test_decimals_or_thousands(mark, other):
+    cells = f"1{mark}250|2"
+    with pytest.raises(ValueError, match=f"'1{mark}250' in column 'x'.*--decimal"):
+        column(cells)
+    assert column(cells, decimal=mark) == column(cells, beside=f"0{mark}5") == [1.25, 2]
+    assert column(cells, decimal=other) == column(cells, beside=f"0{other}5") == [1250, 2]
+
+
+def test_a_point_is_decimal_between_commas_unless_another_column_says_otherwise():
+    assert File(io.BytesIO(b"x,y\n1.250,a\n")).read()["x"].tolist() == [1.25]
+    with pytest.raises(ValueError, match="--decimal"):
+        File(io.BytesIO(b'x,y\n1.250,"1,2"\n')).read()
+
+
+def test_day_or_month_first():
+    with pytest.raises(ValueError, match=r"'01/02/2024' in column 'x'.*--date-order"):
+        column("01/02/2024")
+    assert column("01/02/2024", date_order="dmy") == [pd.Timestamp("2024-02-01")]
+    assert column("01/02/2024", date_order="mdy") == [pd.Timestamp("2024-01-02")]
+    assert len(File(io.BytesIO(b"x,y\n01/02/2024,1\n")).read(["y"])) == 1
