@@ -4,12 +4,41 @@ Columns lie end to end in one array, bounded by `starts`. An edge is the greates
 so it is exact in the column's own dtype.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from infotheory._base.arrays import Array, read_only
+from infotheory._base.checks import check_integer
 from infotheory._base.kernels import inner, kernel
+from infotheory.data.columns import Column, as_ordered
+from infotheory.data.frames import read_columns
+
+MOST_BINS = 1_000_000
+
+
+def default_bins(rows: int) -> int:
+    """About the cube root of the rows, from 2 to 64."""
+    return min(max(2, round(rows ** (1 / 3))), 64)
+
+
+def check_bins(bins: Any) -> int:
+    if check_integer("bins", bins) > MOST_BINS:
+        raise ValueError(f"bins is {bins:,} and the limit is {MOST_BINS:,}; pass fewer")
+    return int(bins)
+
+
+def check_edges(name: str, edges: Any, values: Array) -> Array:
+    """The user's own edges, fit to be compared with `values`."""
+    column = as_ordered(read_columns({"bins": edges})["bins"]) if len(edges) else Column(values[:0])
+    kinds = values.dtype.kind if values.dtype.kind in "mM" else "iuf"
+    if column is None or column.values.dtype.kind not in kinds or column.missing() is not None:
+        raise ValueError(
+            f"the edges for {name} are not of its type; pass a number of bins or edges"
+        )
+    if (column.values[1:] <= column.values[:-1]).any():
+        raise ValueError(f"the edges for {name} do not rise; pass sorted, distinct cut points")
+    return column.values
 
 
 class Survey(NamedTuple):
