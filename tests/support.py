@@ -13,8 +13,9 @@ import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parent.parent
+SHIPPED = ROOT / "tests" / "data"
 #: A folder of public tables that the project does not ship. Tests that need one skip without it.
-DATA = Path(os.environ.get("INFOTHEORY_TEST_DATA", ROOT.parent / "shared" / "data"))
+DATA = Path(os.environ.get("INFOTHEORY_TEST_DATA") or SHIPPED)
 HEART = ROOT / "examples" / "heart.csv"
 #: The reference figures' names for the columns of the heart table.
 HEART_NAMES = "age sex cp restbp chol fbs restecg thalach exang oldpeak slope ca thal hd"
@@ -68,9 +69,24 @@ def dataset(name):
     if name in ("heart303", "heart297"):
         heart = pd.read_csv(HEART).set_axis(HEART_NAMES.split(), axis=1)
         return heart if name == "heart303" else heart.dropna().reset_index(drop=True)
-    if not (DATA / f"{name}.csv").exists():
-        pytest.skip(f"{name}.csv is not in INFOTHEORY_TEST_DATA")
-    return pd.read_csv(DATA / f"{name}.csv", na_values="?", keep_default_na=False)
+    path = SHIPPED / f"{name}.csv.gz"
+    if not path.exists():
+        path = unshipped(f"{name}.csv")
+    return pd.read_csv(path, na_values="?", keep_default_na=False)
+
+
+def network(name):
+    """Rows drawn from a Bayesian network, and its true arcs as a set of (parent, child)."""
+    rows = pd.read_csv(unshipped(f"networks/{name}.csv.gz"))
+    arcs = pd.read_csv(unshipped(f"networks/{name}.edges.csv"))
+    return rows, set(zip(arcs["parent"], arcs["child"], strict=True))
+
+
+def unshipped(name):
+    """The path of a file in INFOTHEORY_TEST_DATA. The test skips if it is not there."""
+    if not (DATA / name).exists():
+        pytest.skip(f"{name} is not in INFOTHEORY_TEST_DATA")
+    return DATA / name
 
 
 def exact_entropy(counts):
