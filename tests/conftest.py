@@ -1,4 +1,4 @@
-import math
+import contextlib
 import os
 
 import pytest
@@ -23,12 +23,15 @@ def pytest_addoption(parser):
     parser.addoption("--compiled", action="store_true", help="compile every kernel at once")
 
 
-def pytest_configure(config):
-    if config.getoption("--compiled"):
-        kernels.BUDGET = 0
+@pytest.fixture(autouse=True, scope="session")
+def _compile_if_asked(request):
+    asked = request.config.getoption("--compiled")
+    with kernels.compiling("always") if asked else contextlib.nullcontext():
+        yield
 
 
 @pytest.fixture(params=["python", "compiled"])
-def both_ways(request, monkeypatch):
+def both_ways(request):
     """Run the test with every kernel as plain Python, and again with every kernel compiled."""
-    monkeypatch.setattr(kernels, "BUDGET", math.inf if request.param == "python" else 0)
+    with kernels.compiling("never" if request.param == "python" else "always"):
+        yield

@@ -20,7 +20,9 @@ from infotheory._base import progress, threads
 
 #: Large enough to be compiled, and to be counted on several threads.
 JOB = """
-import sys, numpy as np, infotheory as it
+import os, sys, numpy as np
+os.environ["INFOTHEORY_COMPILE"] = "always"
+import infotheory as it
 x = np.arange(2**22) % 4
 assert it.mutual_information(x, x // 2) == 1 and "numba" in sys.modules
 """
@@ -49,14 +51,14 @@ def test_an_install_with_nowhere_to_write(tmp_path):
     env = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], blocked)
     code = f"{JOB}assert it.__file__.startswith({str(tmp_path)!r})"
     assert python(code, PYTHONPATH=str(tmp_path), **env).wait() == 0
-    assert not list(tmp_path.rglob("*.nbi"))
+    assert not list(tmp_path.rglob("*.nbc"))
 
 
 def test_processes_that_compile_at_once(tmp_path):
     for count in (3, 1):  # the last reads what the others wrote
         running = [python(JOB, NUMBA_CACHE_DIR=str(tmp_path)) for _ in range(count)]
         assert [process.wait() for process in running] == [0] * count
-    assert list(tmp_path.rglob("*.nbi"))
+    assert list(tmp_path.rglob("*.nbc"))
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

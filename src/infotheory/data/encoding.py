@@ -53,7 +53,7 @@ def encode(column: Column, guess: bool = False) -> Coded:
     With `guess`, that range comes from a sample, which saves a pass. Only `count` may be given
     such codes: it raises `OutOfRange` if the guess was wrong.
     """
-    values, labels, mask, _ = column
+    values, labels, mask = column[:3]
     if labels is not None:
         return Coded(values, -1, len(labels) + 1, labels)
     if mask is not None:
