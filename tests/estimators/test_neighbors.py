@@ -54,6 +54,24 @@ def test_searches_meet_brute_force(rows, dimensions, levels, grouped):
         assert space.count_within(reach, None).tolist() == (reach >= distances.T).sum(0).tolist()
 
 
+@pytest.mark.parametrize("dimensions", [1, 2, 5])
+@pytest.mark.parametrize("rows", [33, 4200])
+def test_both_routes_meet_brute_force(rows, dimensions, both_ways):
+    rng = np.random.default_rng(rows)
+    points = rng.integers(200, size=(dimensions, rows)).astype(float)
+    groups = rng.integers(2, size=rows)
+    ranks = rng.integers(5, size=rows)
+    space = Space(list(points), groups if dimensions == 2 else None)
+    radii = space.kth_distances(ranks, None)
+    counts = space.count_within(3 * radii, None)
+    for row in range(rows - 1, 0, -16):
+        distances = abs(points - points[:, [row]]).max(axis=0)
+        if dimensions == 2:
+            distances = distances[groups == groups[row]]
+        assert radii[row] == np.sort(distances)[ranks[row]]
+        assert counts[row] == np.count_nonzero(distances <= 3 * radii[row])
+
+
 def test_agrees_with_scikit_learn():
     x, y = gaussian(3000, 0.6)
     classes = np.digitize(y, [-1, 0.5])

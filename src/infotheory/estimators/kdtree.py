@@ -1,7 +1,8 @@
 """Neighbor searches in the maximum norm, on a k-d tree whose leaves are queried whole.
 
-The points of one leaf walk the tree together, one to a vector lane, which spares the branching
-that makes a search point by point slow. Node i has children 2i and 2i + 1.
+This file builds the tree, and `kdtree_queries` walks it. The root is node 1, node i has children
+2i and 2i + 1, and the second half of the nodes are the leaves. Until a job repays compiling, each
+kernel has a stand-in that leads to the same digits.
 """
 
 from collections.abc import Sequence
@@ -9,10 +10,18 @@ from collections.abc import Sequence
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory._base.kernels import inner, kernel
+from infotheory._base.kernels import Kernel, inner, kernel
 from infotheory._base.threads import thread_map
+from infotheory.estimators.kdtree_queries import (
+    LEAF,
+    LOW,
+    NEGATED_HIGH,
+    count_in_balls,
+    find_distances,
+    scipy_seconds,
+)
 
-_LEAF = 32
+#: Leaves that a thread takes at once: enough to hide the call, few enough to answer Ctrl-C.
 _LEAVES_A_TASK = 128
 
 
@@ -20,74 +29,100 @@ class Space:
     """Points to search among. Those in different `groups` are never neighbors."""
 
     def __init__(self, coordinates: Sequence[Array], groups: Array | None) -> None:
-        self._groups, self._dimensions = groups, len(coordinates)
+        self._groups = groups
+        self._dimensions = len(coordinates)
         if not coordinates:
             return
         if groups is not None:
+            # One more axis puts the groups further apart than any search reaches.
             apart = 4 * max(float(np.ptp(column)) for column in coordinates) + 1
             coordinates = [groups * apart, *coordinates]
         self._rows = len(coordinates[0])
-        self._line = None
         if len(coordinates) == 1:
             self._order = coordinates[0].argsort()
-            self._line = coordinates[0][self._order]
-            points = self._line[None]
+            points = coordinates[0][self._order][np.newaxis]
         else:
-            self._order, points = np.arange(self._rows), np.array(coordinates)
+            self._order = np.arange(self._rows)
+            points = np.array(coordinates)
             _arrange(points, self._order)
-        self._leaves = np.ascontiguousarray(self._by_leaf(points).transpose(1, 0, 2))
-        width = 1 << (len(self._leaves) - 1).bit_length()
-        self._boxes = np.full((2 * width, 2, len(points)), np.inf)  # lows, and negated highs
-        self._boxes[width:][: len(self._leaves), 0] = self._leaves.min(axis=2)
-        self._boxes[width:][: len(self._leaves), 1] = -self._leaves.max(axis=2)
-        while width := width // 2:
-            children = self._boxes[2 * width : 4 * width]
-            self._boxes[width : 2 * width] = np.minimum(children[::2], children[1::2])
-
-    def _by_leaf(self, values: Array) -> Array:
-        """The last axis cut into leaves, the last of them filled up with its last point."""
-        padding = [(0, 0)] * (values.ndim - 1) + [(0, -self._rows % _LEAF)]
-        return np.pad(values, padding, "edge").reshape(*values.shape[:-1], -1, _LEAF)
-
-    def _by_row(self, values: Array) -> Array:
-        rows = np.empty(self._rows, values.dtype)
-        rows[self._order] = values.ravel()[: self._rows]
-        return rows
-
-    def _search(self, reach: Array, k: int, n_jobs: int | None) -> Array:
-        found = np.empty(reach.shape)
-
-        def task(first: int) -> None:
-            last = min(first + _LEAVES_A_TASK, len(reach))
-            _walk(self._leaves, self._boxes, self._rows, first, last, k, reach, found)
-
-        thread_map(task, range(0, len(reach), _LEAVES_A_TASK), n_jobs, "Searching neighbors")
-        return self._by_row(found)
+        self._line = points[0] if len(points) == 1 else None
+        self._leaves = np.ascontiguousarray(self._by_leaf(points).swapaxes(0, 1))
+        self._boxes = _bounding_boxes(self._leaves)
 
     def kth_distances(self, ranks: Array, n_jobs: int | None) -> Array:
         """The distance from each point to its neighbor of that rank; it is its own at rank 0."""
-        reach = self._by_leaf(ranks[self._order].astype(float))
-        return self._search(reach, int(ranks.max()) + 1, n_jobs)
+        return self._search(find_distances, ranks.astype(np.int64, copy=False), n_jobs)
 
     def count_within(self, radii: Array, n_jobs: int | None) -> Array:
         """The points at most each radius from each point, itself included. No radius is below 0."""
         if not self._dimensions:
-            groups = self._groups
-            return (
-                np.full(len(radii), len(radii)) if groups is None else np.bincount(groups)[groups]
-            )
-        radii, line = radii[self._order], self._line
-        if line is not None:
-            return self._by_row(_count_on_line(line, radii))
-        return self._search(self._by_leaf(radii), 0, n_jobs).astype(np.int64)
+            if self._groups is None:
+                return np.full(len(radii), len(radii))
+            return np.asarray(np.bincount(self._groups)[self._groups])
+        if self._line is not None:
+            return self._by_row(_count_on_line(self._line, radii[self._order]))
+        return self._search(count_in_balls, radii, n_jobs).astype(np.int64)
+
+    def _search(self, walk: Kernel[..., None], queries: Array, n_jobs: int | None) -> Array:
+        """Run a walk over every leaf, given each row's rank or radius."""
+        queries = self._by_leaf(queries[self._order])
+        found = np.empty(queries.shape)
+        tree = (self._leaves, self._boxes, self._rows)
+
+        def task(first: int) -> None:
+            share = slice(first, first + _LEAVES_A_TASK)
+            walk(*tree, first, queries[share], found[share])
+
+        firsts = range(0, len(queries), _LEAVES_A_TASK)
+        walk.expect(len(firsts) * scipy_seconds(*tree, 0, queries[:_LEAVES_A_TASK], found))
+        thread_map(task, firsts, n_jobs, "Searching neighbors")
+        return self._by_row(found)
+
+    def _by_leaf(self, values: Array) -> Array:
+        """The last axis cut into leaves, the last of them filled up with its last point."""
+        filling = np.repeat(values[..., -1:], -self._rows % LEAF, axis=-1)
+        return np.concatenate([values, filling], axis=-1).reshape(*values.shape[:-1], -1, LEAF)
+
+    def _by_row(self, values: Array) -> Array:
+        """Values in the order of the tree, put back in the order of the rows."""
+        rows = np.empty(self._rows, values.dtype)
+        rows[self._order] = values.ravel()[: self._rows]
+        return rows
 
 
-@kernel(python_seconds=lambda line, radii: 1e-6 * (20 * len(line)), compile_seconds=1)
+def _bounding_boxes(leaves: Array) -> Array:
+    """The box around each node's points. A node with none is infinitely far from everything."""
+    count, dimensions, _ = leaves.shape
+    width = 1 << (count - 1).bit_length()
+    boxes = np.full((2 * width, 2, dimensions), np.inf)
+    boxes[width : width + count, LOW] = leaves.min(axis=2)
+    boxes[width : width + count, NEGATED_HIGH] = -leaves.max(axis=2)
+    while width := width // 2:
+        children = boxes[2 * width : 4 * width]
+        boxes[width : 2 * width] = np.minimum(children[::2], children[1::2])
+    return boxes
+
+
+# Points on a line
+
+
+def _count_by_bisection(line: Array, radii: Array) -> Array:
+    return np.asarray(line.searchsorted(line + radii, "right") - line.searchsorted(line - radii))
+
+
+def _bisection_seconds(line: Array, radii: Array) -> float:
+    return 1e-7 * len(line)
+
+
+@kernel(python_seconds=_bisection_seconds, compile_seconds=0.5, plain=_count_by_bisection)
 def _count_on_line(line: Array, radii: Array) -> Array:
+    """The points of a sorted line within each one's radius, searched for outward from it."""
     counts = np.empty(len(line), np.int64)
     last = len(line) - 1
     for i in range(len(line)):
-        low, high, step = line[i] - radii[i], line[i] + radii[i], 256
+        low = line[i] - radii[i]
+        high = line[i] + radii[i]
+        step = 256
         while (i >= step and line[i - step] >= low) or (
             i + step <= last and line[i + step] <= high
         ):
@@ -95,43 +130,77 @@ def _count_on_line(line: Array, radii: Array) -> Array:
         left = right = i
         while step > 1:  # two binary searches at once, neither with a branch
             step >>= 1
-            below, above = max(left - step, 0), min(right + step, last)
+            below = max(left - step, 0)
+            above = min(right + step, last)
             left = below if line[below] >= low else left
             right = above if line[above] <= high else right
         counts[i] = right - left + 1
     return counts
 
 
-@kernel(python_seconds=lambda points, order: 1e-6 * (20 * points.size), compile_seconds=1)
+# Building the tree
+
+
+def _arrange_by_numpy(points: Array, order: Array) -> None:
+    rows = len(order)
+    span = 1 << (rows - 1).bit_length()
+    while span > LEAF:
+        for start in range(0, rows - span // 2, span):
+            node = slice(start, start + span)
+            widest = np.ptp(points[:, node], axis=1).argmax()
+            moved = points[widest, node].argpartition(span // 2)
+            points[:, node] = points[:, node][:, moved]
+            order[node] = order[node][moved]
+        span //= 2
+
+
+def _arranging_seconds(points: Array, order: Array) -> float:
+    return 5e-7 * points.size
+
+
+@kernel(python_seconds=_arranging_seconds, compile_seconds=1.5, plain=_arrange_by_numpy)
 def _arrange(points: Array, order: Array) -> None:
-    """Reorder the points so that each node's are split on their widest axis."""
-    rows, span = len(order), _LEAF
+    """Reorder the points, and `order` with them, so that each node splits on its widest axis."""
+    rows = len(order)
+    span = LEAF
     while span < rows:
         span *= 2
-    while span > _LEAF:
+    while span > LEAF:
         for start in range(0, rows - span // 2, span):
             stop = min(start + span, rows)
-            axis, widest = 0, -1.0
-            for candidate in range(len(points)):
-                sample = points[candidate, start : stop : max(1, (stop - start) // 32)]
-                low = high = sample[0]
-                for value in sample:
-                    low, high = min(low, value), max(high, value)
-                if high - low > widest:
-                    axis, widest = candidate, high - low
+            axis = _widest_axis(points, start, stop)
             _select(points, order, axis, start, start + span // 2, stop)
         span //= 2
 
 
 @inner
+def _widest_axis(points: Array, start: int, stop: int) -> int:
+    """Judged on a leaf's worth of the points: a poor choice costs time, never digits."""
+    widest = 0
+    greatest_width = -1.0
+    for axis in range(len(points)):
+        low = high = points[axis, start]
+        for row in range(start, stop, max(1, (stop - start) // LEAF)):
+            low = min(low, points[axis, row])
+            high = max(high, points[axis, row])
+        if high - low > greatest_width:
+            widest = axis
+            greatest_width = high - low
+    return widest
+
+
+@inner
 def _select(points: Array, order: Array, axis: int, start: int, middle: int, stop: int) -> None:
     """Quickselect: no point before `middle` ends up greater on `axis` than one from it on."""
-    values, seed = points[axis], stop
+    values = points[axis]
+    seed = stop
     while start < middle < stop:
+        # The median of three, one of them pseudo-random so that no order of rows is slow.
         seed = (seed * 48271 + 11) % 2147483647
         size = stop - start
-        a, b, c = values[start + seed % size], values[start + size // 2], values[stop - 1]
-        pivot = max(min(a, b), min(max(a, b), c))
+        drawn = values[start + seed % size]
+        central = values[start + size // 2]
+        pivot = max(min(drawn, central), min(max(drawn, central), values[stop - 1]))
         cut = _partition(points, order, axis, start, stop, pivot)
         if cut == start:  # the pivot is the least, so set aside all that equal it
             start = _partition(points, order, axis, start, stop, np.nextafter(pivot, np.inf))
@@ -143,6 +212,8 @@ def _select(points: Array, order: Array, axis: int, start: int, middle: int, sto
 
 @inner
 def _partition(points: Array, order: Array, axis: int, start: int, stop: int, pivot: float) -> int:
+    """Move the points below `pivot` to the front, and return where the others begin."""
+    # Always swapping spares a branch, and unsigned indexes spare the check for negative ones.
     cut = np.uint64(start)
     for row in range(start, stop):
         i = np.uint64(row)
@@ -152,101 +223,3 @@ def _partition(points: Array, order: Array, axis: int, start: int, stop: int, pi
         order[i], order[cut] = order[cut], order[i]
         cut += np.uint64(smaller)
     return int(np.int64(cut))
-
-
-@inner
-def _spread(query: Array, axis: int, low: float, high: float, distances: Array) -> None:
-    """Raise each lane's distance to at least ``low - x`` and ``x - high`` on this axis."""
-    for lane in range(_LEAF):
-        below, above = low - query[axis, lane], query[axis, lane] - high
-        gap = below if below > above else above
-        distances[lane] = gap if gap > distances[lane] else distances[lane]
-
-
-@kernel(python_seconds=lambda leaves, boxes, rows, *_: 1e-6 * (500 * rows), compile_seconds=1)
-def _walk(
-    leaves: Array,
-    boxes: Array,
-    rows: int,
-    first: int,
-    last: int,
-    k: int,
-    reach: Array,
-    found: Array,
-) -> None:
-    """Fill `found` for leaves `first` to `last`.
-
-    With `k` above 0, `reach` holds ranks below k and the distances at those ranks are found.
-    With `k` 0, it holds radii and the points within them are counted.
-    """
-    width, axes = len(boxes) // 2, leaves.shape[1]
-    near, far, radii, counts = np.empty(_LEAF), np.empty(_LEAF), np.empty(_LEAF), np.empty(_LEAF)
-    best, stack = np.empty((k, _LEAF)), np.empty(130, np.int64)
-    for leaf in range(first, last):
-        query, wanted = leaves[leaf], reach[leaf]
-        best[:] = np.inf
-        counts[:] = 0
-        for lane in range(_LEAF):
-            radii[lane] = np.inf if k else wanted[lane]
-        depth = 0
-        while width >> depth > 1:
-            depth += 1
-        for level in range(depth):  # the leaf comes off the stack first, then ever wider siblings
-            stack[level] = ((width + leaf) >> (depth - 1 - level)) ^ 1
-        stack[depth] = width + leaf
-        depth += 1
-        while depth:
-            depth -= 1
-            node = stack[depth]
-            near[:] = 0
-            for axis in range(axes):
-                _spread(query, axis, boxes[node, 0, axis], -boxes[node, 1, axis], near)
-            reached = 0
-            for lane in range(_LEAF):
-                reached += near[lane] < radii[lane] if k else near[lane] <= radii[lane]
-            if not reached:
-                continue
-            if not k:
-                far[:] = 0
-                for axis in range(axes):
-                    _spread(query, axis, -boxes[node, 1, axis], boxes[node, 0, axis], far)
-                for lane in range(_LEAF):
-                    reached -= far[lane] <= radii[lane]
-            if not reached:  # each lane's ball holds all of the node or none of it
-                low, high = node, node + 1
-                while low < width:
-                    low, high = 2 * low, 2 * high
-                size = min((high - width) * _LEAF, rows) - (low - width) * _LEAF
-                for lane in range(_LEAF):
-                    counts[lane] += size if far[lane] <= radii[lane] else 0
-            elif node < width:
-                left, own = 2 * node, width + leaf
-                closer = left + (_gap(boxes, own, left + 1) < _gap(boxes, own, left))
-                stack[depth], stack[depth + 1] = closer ^ 1, closer
-                depth += 2
-            else:
-                for point in range(min(_LEAF, rows - (node - width) * _LEAF)):
-                    near[:] = 0
-                    for axis in range(axes):
-                        value = leaves[node - width, axis, point]
-                        _spread(query, axis, value, value, near)
-                    if not k:
-                        for lane in range(_LEAF):
-                            counts[lane] += 1.0 if near[lane] <= radii[lane] else 0.0
-                    for rank in range(k):  # insert into each lane's sorted distances
-                        for lane in range(_LEAF):
-                            old, new = best[rank, lane], near[lane]
-                            best[rank, lane] = old if old < new else new
-                            near[lane] = old if old > new else new
-                for lane in range(_LEAF if k else 0):
-                    radii[lane] = best[int(wanted[lane]), lane]
-        for lane in range(_LEAF):
-            found[leaf, lane] = radii[lane] if k else counts[lane]
-
-
-@inner
-def _gap(boxes: Array, a: int, b: int) -> float:
-    gap = -np.inf
-    for axis in range(boxes.shape[2]):
-        gap = max(gap, boxes[a, 0, axis] + boxes[b, 1, axis], boxes[b, 0, axis] + boxes[a, 1, axis])
-    return gap

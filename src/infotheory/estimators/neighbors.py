@@ -20,7 +20,18 @@ from infotheory.counts.counting import join
 from infotheory.data.encoding import Coded
 from infotheory.estimators.kdtree import Space
 
-_THREADED = 20_000
+#: Below this many rows, starting threads costs more than they save.
+_THREADED_ROWS = 20_000
+#: The relative error of a distance: a few roundings of a 53-bit number, with room to spare.
+_ROUNDING = 2.0**-48
+#: The relative error of a column's step, which grows when a radius is many steps long.
+_STEP_ROUNDING = 1e-9
+#: Nodes of the Gauss–Legendre rule that averages over the ways to break ties.
+_QUADRATURE_NODES = 8
+#: An atom repeats this many times as often as the median of the values around it,
+_ATOM_RATIO = 10
+#: which are this many distinct values on either side.
+_ATOM_WINDOW = 5
 
 
 class Axis(NamedTuple):
@@ -36,16 +47,26 @@ class Axis(NamedTuple):
 
     @classmethod
     def standardized(cls, values: Array) -> "Axis":
-        size = float(2.0 ** (np.frexp(abs(values).max())[1] - 1))  # keeps the squares in range
-        values = values / size
+        """Finite floats, centered on their median and divided by their spread."""
+        # Dividing by a power of two is exact, and keeps the squares from overflowing.
+        _, exponent = np.frexp(abs(values).max())
+        magnitude = float(2.0 ** (exponent - 1))
+        values = values / magnitude
+
         ordered = np.sort(values)
-        low, center, high = ordered[np.arange(1, 4) * len(ordered) // 4]
-        # A few outliers must not squeeze the other points together.
-        scale = min(ordered.std(), 3 * (high - low) or np.inf)
+        lower_quartile, median, upper_quartile = ordered[np.arange(1, 4) * len(ordered) // 4]
+        scale = ordered.std()
+        if upper_quartile > lower_quartile:
+            # A few outliers must not squeeze the other points together.
+            scale = min(scale, 3 * (upper_quartile - lower_quartile))
+
         gaps = np.diff(ordered)
-        step = 0.0 if gaps.all() else gaps[gaps > 0].min() / scale
-        log_scale = np.log(scale) + np.log(size)
-        return cls((values - center) / scale, log_scale, step, abs(center) / scale)
+        return cls(
+            values=(values - median) / scale,
+            log_scale=np.log(scale) + np.log(magnitude),
+            step=0.0 if gaps.all() else gaps[gaps > 0].min() / scale,
+            offset=abs(median) / scale,
+        )
 
 
 class Points(NamedTuple):
@@ -54,7 +75,16 @@ class Points(NamedTuple):
     axes: Sequence[Axis]
     labels: Sequence[Coded]
 
+    @property
+    def is_constant(self) -> bool:
+        return not (self.axes or self.labels)
+
+    @property
+    def has_ties(self) -> bool:
+        return not self.axes or any(axis.step for axis in self.axes)
+
     def beside(self, other: "Points") -> "Points":
+        """The joint variable."""
         return Points([*self.axes, *other.axes], [*self.labels, *other.labels])
 
     def space(self) -> Space:
@@ -62,57 +92,76 @@ class Points(NamedTuple):
         return Space([axis.values for axis in self.axes], groups)
 
     def group_sizes(self, rows: int) -> Array:
+        """For each row, the number of rows with its labels."""
         return Points([], self.labels).space().count_within(np.zeros(rows), None)
 
 
 class _Balls(NamedTuple):
-    """Each row's ball in the joint space."""
+    """Each row's ball in the joint space, which reaches its k-th neighbor."""
 
-    ranks: Array
+    space: Space
+    #: Each row's k, which is less than was asked for where few rows share its labels.
+    k: Array
     radii: Array
     #: Distances that differ by less than this are equal but for rounding.
-    slack: Array
+    tolerance: Array
+    n_jobs: int | None
 
     @classmethod
     def around(cls, joint: Points, space: Space, rows: int, k: int, n_jobs: int | None) -> "_Balls":
         ranks = np.minimum(k, joint.group_sizes(rows) - 1)
         radii = space.kth_distances(ranks, n_jobs) if joint.axes else np.zeros(rows)
-        size = radii.copy()
+        magnitude = radii.copy()
         for axis in joint.axes:
-            np.maximum(size, abs(axis.values) + axis.offset, out=size)
-        return cls(ranks, radii, size * 2.0**-48)
+            np.maximum(magnitude, abs(axis.values) + axis.offset, out=magnitude)
+        return cls(space, ranks, radii, magnitude * _ROUNDING, n_jobs)
 
-    def open_counts(self, space: Space, n_jobs: int | None) -> Array:
-        return space.count_within(np.maximum(self.radii - self.slack, 0), n_jobs)
+    def open_counts(self, space: Space) -> Array:
+        """The points of `space` strictly inside each ball, its center included."""
+        return space.count_within(np.maximum(self.radii - self.tolerance, 0), self.n_jobs)
 
-    def closed_counts(self, space: Space, n_jobs: int | None) -> Array:
-        return space.count_within(self.radii + self.slack, n_jobs)
+    def closed_counts(self, space: Space) -> Array:
+        """The points of `space` inside each ball or on its surface."""
+        return space.count_within(self.radii + self.tolerance, self.n_jobs)
 
-    def log_mass(self, space: Space, low: Array, high: Array, n_jobs: int | None) -> Array:
-        """The mean log mass at the k-th neighbor, from those of the open and closed balls."""
+    def break_ties(self, open_log_mass: Array, closed_log_mass: Array) -> Array:
+        """The mean log mass at the k-th neighbor, from those of the open and closed balls.
+
+        If the neighbor is the j-th of s points on the surface, then a share Beta(j, s − j + 1) of
+        the surface's mass lies nearer than it does.
+        """
         from scipy.special import betaincinv, digamma
 
-        point = self.radii <= self.slack
-        inside = np.where(point, 1, np.minimum(self.open_counts(space, n_jobs), self.ranks))
-        # The neighbor is the j-th of s on the surface, so a share Beta(j, s − j + 1) lies within.
-        j, s = self.ranks + 1 - inside, self.closed_counts(space, n_jobs) - inside
-        _, first, kinds = np.unique(j * len(j) + s, return_index=True, return_inverse=True)
-        ratio, mean = np.exp(np.where(point, 0, low - high)), np.zeros(len(j))
-        for node, weight in zip(*np.polynomial.legendre.leggauss(8), strict=True):
-            share = betaincinv(j[first], (s - j + 1)[first], (node + 1) / 2)[kinds]
-            mean += weight / 2 * np.log(ratio + (1 - ratio) * share)
-        return np.asarray(high + np.where(point, digamma(j) - digamma(s + 1), mean))
+        # A ball of radius 0 is all surface, but for its center.
+        collapsed = self.radii <= self.tolerance
+        inside = np.where(collapsed, 1, np.minimum(self.open_counts(self.space), self.k))
+        j = self.k + 1 - inside
+        s = self.closed_counts(self.space) - inside
+
+        # Beta quantiles are slow and few pairs (j, s) occur, so each is computed once.
+        _, first, pair = np.unique(j * len(j) + s, return_index=True, return_inverse=True)
+        open_share = np.exp(np.where(collapsed, 0, open_log_mass - closed_log_mass))
+        log_share = np.zeros(len(j))
+        for node, weight in zip(*np.polynomial.legendre.leggauss(_QUADRATURE_NODES), strict=True):
+            nearer = betaincinv(j[first], (s - j + 1)[first], (node + 1) / 2)[pair]
+            log_share += weight / 2 * np.log(open_share + (1 - open_share) * nearer)
+
+        # With nothing inside, the mean log of the Beta variable has a closed form.
+        log_share = np.where(collapsed, digamma(j) - digamma(s + 1), log_share)
+        return np.asarray(closed_log_mass + log_share)
 
 
 def atoms(values: Array) -> Coded | None:
     """Labels for the values that repeat ten times as often as those around them, if any do.
 
     Such a value, like the zeros of a zero-inflated column, is no neighbor of the values near it.
+    Every other value has the label 0.
     """
     distinct, counts = np.unique(values, return_counts=True)
-    often = np.flatnonzero(counts >= 10)
-    around = np.pad(counts, 5, "reflect")[often[:, None] + np.arange(11)]
-    found = distinct[often[counts[often] >= 10 * np.median(around, axis=1)]]
+    candidates = np.flatnonzero(counts >= _ATOM_RATIO)
+    windows = candidates[:, np.newaxis] + np.arange(2 * _ATOM_WINDOW + 1)
+    usual_counts = np.median(np.pad(counts, _ATOM_WINDOW, "reflect")[windows], axis=1)
+    found = distinct[candidates[counts[candidates] >= _ATOM_RATIO * usual_counts]]
     if not len(found):
         return None
     nearest = np.searchsorted(found[:-1], values)
@@ -122,32 +171,40 @@ def atoms(values: Array) -> Coded | None:
 def local_information(
     x: Points, y: Points, given: Points, rows: int, k: int, n_jobs: int | None
 ) -> Array:
-    """Each row's term of I(x; y | given): ψ(k) + ψ(n_z) − ψ(n_xz) − ψ(n_yz).
+    """Each row's term of I(x; y | given): ψ(k) − ψ(n_xz) − ψ(n_yz) + ψ(n_z).
 
     Each n counts the points, the row's own included, that lie nearer than its k-th neighbor
     does in the joint space. Every row must share its labels with another.
     """
-    if not (x.axes or x.labels) or not (y.axes or y.labels):
+    if x.is_constant or y.is_constant:
         return np.zeros(rows)
-    n_jobs = n_jobs if rows >= _THREADED else 1
+    if rows < _THREADED_ROWS:
+        n_jobs = 1
     joint = x.beside(y).beside(given)
-    whole, *parts = thread_map(
-        Points.space, [joint, x.beside(given), y.beside(given), given], n_jobs
-    )
-    balls = _Balls.around(joint, whole, rows, k, n_jobs)
-    psi = np.append(0, np.cumsum(1 / np.arange(1, rows + 1)))  # psi[n − 1] is ψ(n) + γ
+    variables = [joint, x.beside(given), y.beside(given), given]
+    joint_space, *marginal_spaces = thread_map(Points.space, variables, n_jobs)
+    balls = _Balls.around(joint, joint_space, rows, k, n_jobs)
+    psi = _digamma_table(rows)
 
-    def log_mass(counts: Sequence[Array]) -> Array:
-        return np.asarray((psi[counts[0] - 1] + psi[counts[1] - 1]) - psi[counts[2] - 1])
+    def log_mass(n_xz: Array, n_yz: Array, n_z: Array) -> Array:
+        """The log of the rows that a ball would hold, were x and y independent given z."""
+        return np.asarray(psi[n_xz] + psi[n_yz] - psi[n_z])
 
-    inside = [balls.open_counts(space, n_jobs) for space in parts]
-    mass = log_mass(inside)
-    if not joint.axes or any(axis.step for axis in joint.axes):
-        closed = [balls.closed_counts(space, n_jobs) for space in parts]
-        # One point on the surface is the neighbor itself, which is no tie.
-        high = log_mass([c - (c > o) for c, o in zip(closed, inside, strict=True)])
-        mass = balls.log_mass(whole, mass, high, n_jobs)
-    return np.asarray(psi[balls.ranks - 1] - mass)
+    open_counts = [balls.open_counts(space) for space in marginal_spaces]
+    expected = log_mass(*open_counts)
+    if joint.has_ties:
+        closed_counts = []
+        for space, inside in zip(marginal_spaces, open_counts, strict=True):
+            counts = balls.closed_counts(space)
+            # One point on the surface is the neighbor itself, which is no tie.
+            closed_counts.append(np.where(counts > inside, counts - 1, counts))
+        expected = balls.break_ties(expected, log_mass(*closed_counts))
+    return np.asarray(psi[balls.k] - expected)
+
+
+def _digamma_table(largest: int) -> Array:
+    """ψ(n) + γ at index n. Euler's constant γ cancels in every term of an information."""
+    return np.concatenate([[-np.inf, 0], np.cumsum(1 / np.arange(1, largest + 1))])
 
 
 def local_entropy(x: Points, rows: int, k: int, n_jobs: int | None) -> Array:
@@ -159,21 +216,22 @@ def local_entropy(x: Points, rows: int, k: int, n_jobs: int | None) -> Array:
 
     if not x.axes:
         return np.asarray(digamma(rows) - digamma(x.group_sizes(rows)))
-    n_jobs, space = n_jobs if rows >= _THREADED else 1, x.space()
-    balls = _Balls.around(x, space, rows, k, n_jobs)
+    if rows < _THREADED_ROWS:
+        n_jobs = 1
+    balls = _Balls.around(x, x.space(), rows, k, n_jobs)
 
-    def log_volume(radii: Array) -> Array:
-        radii = np.maximum(radii, 0)
-        sides = [
-            (2 * (radii // a.step) + 1) * a.step if a.step else 2 * balls.radii for a in x.axes
-        ]
-        return np.asarray(np.log(sides).sum(axis=0))
+    def side(axis: Axis, reach: Array) -> Array:
+        if not axis.step:
+            return 2 * balls.radii
+        # Each rounded value within reach stands for an interval one step wide.
+        return np.asarray((2 * (reach // axis.step) + 1) * axis.step)
 
-    volume = log_volume(balls.radii - balls.slack)
-    if any(axis.step for axis in x.axes):
-        volume = balls.log_mass(
-            space, volume, log_volume(balls.radii * (1 + 1e-9) + balls.slack), n_jobs
-        )
-    return np.asarray(
-        digamma(rows) - digamma(balls.ranks) + volume + sum(a.log_scale for a in x.axes)
-    )
+    def log_volume(reach: Array) -> Array:
+        return np.asarray(np.log([side(axis, reach) for axis in x.axes]).sum(axis=0))
+
+    volume = log_volume(np.maximum(balls.radii - balls.tolerance, 0))
+    if x.has_ties:
+        closed_volume = log_volume(balls.radii * (1 + _STEP_ROUNDING) + balls.tolerance)
+        volume = balls.break_ties(volume, closed_volume)
+    log_unit = sum(axis.log_scale for axis in x.axes)
+    return np.asarray(digamma(rows) - digamma(balls.k) + volume + log_unit)
