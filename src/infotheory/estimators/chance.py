@@ -2,6 +2,9 @@
 
 With both margins fixed, a cell's count is hypergeometric (Vinh, Epps and Bailey, 2010). The
 expectation depends only on the two margins' counts, so equal counts are worked out once.
+
+Throughout, a cell holds c of the n samples, its row holds a and its column b. Its deviance is
+c ln(c / mean) − (c − mean), and the deviances of a table sum to n·I in nats.
 """
 
 import math
@@ -13,12 +16,23 @@ from infotheory._base.arrays import Array
 from infotheory._base.kernels import inner, kernel
 from infotheory.counts.contingency import Contingency
 
-#: A cell with at least this variance is summed from its moments, in constant time.
-_WIDE = 2000.0
+#: Floats hold every whole number below this.
+_MOST_COUNT = 2**53
+#: Information within this share of its chance level differs from it only by rounding.
+_ROUNDING = 1e-13
+#: A cell with more variance than this is summed from its moments, in constant time.
+_WIDE_VARIANCE = 2000.0
+#: The central moments that such a cell needs for full precision.
+_HIGHEST_MOMENT = 12
+#: A count this much less likely than the mode changes no digit of a sum.
+_NEGLIGIBLE = 1e-18
+#: The time of one count of one cell, uncompiled.
+_SECONDS_PER_STEP = 1e-6
 
 
 def check_whole(cells: Contingency, what: str) -> None:
-    if type(cells.total) is not int or cells.total >= 2**53:
+    """Refuse a table whose total is not a number of samples."""
+    if type(cells.total) is not int or cells.total >= _MOST_COUNT:
         raise ValueError(
             f"{what} depends on the number of rows, so it needs whole counts with a total below "
             "2**53; pass weights or counts that say how often each row was seen"
@@ -27,7 +41,8 @@ def check_whole(cells: Contingency, what: str) -> None:
 
 def above_chance(information: float, chance: float) -> float:
     """The difference, which is 0 where only rounding parts them, as for an identifier."""
-    return 0.0 if abs(information - chance) <= 1e-13 * chance else information - chance
+    excess = information - chance
+    return 0.0 if abs(excess) <= _ROUNDING * chance else excess
 
 
 def expected_information(cells: Contingency) -> float:
@@ -35,9 +50,10 @@ def expected_information(cells: Contingency) -> float:
     check_whole(cells, "chance correction")
     if len(cells.shape) == 2:
         return float(expected_by_margins(cells.margin([0])[None], cells.margin([1]))[0])
-    (x, x_starts), (y, y_starts) = margins_by_stratum(cells, 0), margins_by_stratum(cells, 1)
-    y_spans = np.column_stack([y_starts[:-1], y_starts[1:]])
-    return math.fsum(_expected(x, x_starts, y, y_spans) / cells.total)
+    rows, row_bounds = margins_by_stratum(cells, 0)
+    columns, column_bounds = margins_by_stratum(cells, 1)
+    column_spans = np.column_stack([column_bounds[:-1], column_bounds[1:]])
+    return math.fsum(_expected(rows, row_bounds, columns, column_spans) / cells.total)
 
 
 def margins_by_stratum(cells: Contingency, axis: int) -> tuple[Array, Array]:
@@ -45,9 +61,10 @@ def margins_by_stratum(cells: Contingency, axis: int) -> tuple[Array, Array]:
     if len(cells.shape) == 2:
         counts = np.sort(cells.margin([axis]))
         return counts, np.array([0, len(counts)])
-    side = cells.marginal([2, axis])
-    starts = np.flatnonzero(np.diff(side.codes[0], prepend=-1, append=-1))
-    return side.counts[np.lexsort((side.counts, side.codes[0]))], starts
+    margin = cells.marginal([2, axis])
+    stratum_of = margin.codes[0]
+    bounds = np.flatnonzero(np.diff(stratum_of, prepend=-1, append=-1))
+    return margin.counts[np.lexsort((margin.counts, stratum_of))], bounds
 
 
 def expected_by_margins(rows: Array, columns: Array) -> Array:
@@ -55,11 +72,14 @@ def expected_by_margins(rows: Array, columns: Array) -> Array:
 
     `columns` is the other margin: one for all, or one row for each table.
     """
-    tables, width = rows.shape
-    first = np.arange(tables) * (columns.shape[-1] if columns.ndim == 2 else 0)
-    spans = np.column_stack([first, first + columns.shape[-1]])
-    rows, columns = (np.sort(side).astype(np.int64, copy=False) for side in (rows, columns))
-    totals = _expected(rows.ravel(), np.arange(tables + 1) * width, columns.ravel(), spans)
+    rows = np.sort(rows).astype(np.int64, copy=False)
+    columns = np.sort(columns).astype(np.int64, copy=False)
+    n_tables, n_rows = rows.shape
+    n_columns = columns.shape[-1]
+    row_bounds = np.arange(n_tables + 1) * n_rows
+    column_starts = np.arange(n_tables) * (n_columns if columns.ndim == 2 else 0)
+    column_spans = np.column_stack([column_starts, column_starts + n_columns])
+    totals = _expected(rows.ravel(), row_bounds, columns.ravel(), column_spans)
     return np.asarray(totals / np.maximum(rows.sum(axis=1), 1))
 
 
@@ -76,35 +96,46 @@ def cumulants(rows: Sequence[int], columns: Sequence[int]) -> Array:
 
 
 @inner
-def _cell(a: float, b: float, n: float, slope: float, center: float) -> tuple[float, ...]:
-    """Moments for the count c of a cell with margins a and b among n rows.
+def _deviance_moments(
+    a: float, b: float, n: float, slope: float, center: float
+) -> tuple[float, float, float, float]:
+    """E[d], E[d·u] / E[u²], E[d²] and E[d³] for one cell.
 
-    With u = c − mean and d = c ln(c/mean) − u − slope·u − center, they are E[d], E[d·u] / E[u²],
-    E[d²] and E[d³]. For a wide cell the last three are normal limits, with d centered.
+    Here u = c − mean, and d is the deviance less slope·u and less `center`. For a wide cell the
+    last three are normal limits, with d centered.
     """
-    if a == n or b == n:
+    if a == n or b == n:  # the count cannot vary
         return 0.0, 0.0, 0.0, 0.0
-    a, b = min(a, b), max(a, b)
+    if a > b:
+        a, b = b, a
     mean = a * b / n
-    ratio = ((n - a) / n) * ((n - b) / (n - 1))
-    variance = mean * ratio
-    if variance > _WIDE:
-        linear = slope * slope * variance
-        spread, skew = ratio * ratio / 2 + linear, ratio * (ratio * ratio + 3 * linear)
-        return _cell_by_moments(a, b, n, mean) - center, 0.0, spread, skew
+    dispersion = ((n - a) / n) * ((n - b) / (n - 1))
+    variance = mean * dispersion
+    if variance > _WIDE_VARIANCE:
+        linear_variance = slope * slope * variance
+        second = dispersion * dispersion / 2 + linear_variance
+        third = dispersion * (dispersion * dispersion + 3 * linear_variance)
+        return _mean_deviance_by_series(a, b, n, mean) - center, 0.0, second, third
+
     # Walk outward from the mode by the ratio of neighboring probabilities, until they vanish.
     mode = float(math.floor((a + 1) * (b + 1) / (n + 2)))
     mode = min(max(mode, a - (n - b)), a)  # rounding can put it outside the support
+    least_weight = _NEGLIGIBLE * min(1.0, variance)
     mass = first = cross = second = third = 0.0
     for step in (1.0, -1.0):
-        c, weight = mode, 1.0
-        while weight > 1e-18 * min(1.0, variance):
-            if step > 0 or c < mode:
+        c = mode
+        weight = 1.0
+        while weight > least_weight:
+            if step > 0 or c < mode:  # the mode is summed on the way up only
                 u = c - mean
-                d = (c * math.log1p(u / mean) - u if c else mean) - slope * u - center
+                deviance = c * math.log1p(u / mean) - u if c else mean
+                d = deviance - slope * u - center
                 term = weight * d
-                mass, first, cross = mass + weight, first + term, cross + term * u
-                second, third = second + term * d, third + term * d * d
+                mass += weight
+                first += term
+                cross += term * u
+                second += term * d
+                third += term * d * d
             if step > 0:
                 weight *= (a - c) * (b - c) / ((c + 1) * (n - a - b + c + 1))
             else:
@@ -114,109 +145,136 @@ def _cell(a: float, b: float, n: float, slope: float, center: float) -> tuple[fl
 
 
 @inner
-def _cell_by_moments(a: float, b: float, n: float, mean: float) -> float:
-    """The same from the series Σ (−1)^k m_k / (k (k − 1) mean^(k−1)) in the central moments m_k.
+def _mean_deviance_by_series(a: float, b: float, n: float, mean: float) -> float:
+    """E[deviance] as Σ (−1)^k m_k / (k (k − 1) mean^(k−1)), in the central moments m_k.
 
     Neighboring probabilities obey P(c)·c·(n−a−b+c) = P(c−1)·(a−c+1)·(b−c+1). Summing that against
     (c − mean)^k gives each moment from those before it.
     """
-    up = (a - mean) * (b - mean)  # (a − c)(b − c) = up − slope·d + d², with d = c − mean
-    slope = a + b - 2 * mean
-    moments = np.zeros(13)
+    # With u = c − mean, (a − c)(b − c) = constant − linear·u + u².
+    constant = (a - mean) * (b - mean)
+    linear = a + b - 2 * mean
+    moments = np.zeros(_HIGHEST_MOMENT + 1)
     moments[0] = 1.0
     total = 0.0
-    for k in range(1, 12):
-        known, choose = 0.0, 1.0
+    for k in range(1, _HIGHEST_MOMENT):
+        known = 0.0
+        binomial = 1.0
         for j in range(k):
-            known += choose * (up * moments[j] - slope * moments[j + 1] + moments[j + 2])
-            choose *= (k - j) / (j + 1)
+            known += binomial * (constant * moments[j] - linear * moments[j + 1] + moments[j + 2])
+            binomial *= (k - j) / (j + 1)
         moments[k + 1] = known / (n - k)
-        total += moments[k + 1] / (k * (k + 1)) / mean**k * (1 if k % 2 else -1)
+        term = moments[k + 1] / (k * (k + 1)) / mean**k
+        total += term if k % 2 else -term
     return total
 
 
 @inner
-def _runs(counts: Array) -> tuple[Array, Array]:
+def _distinct_counts(margin: Array) -> tuple[Array, Array]:
     """The distinct counts above 0 in a sorted margin, and how many levels have each."""
-    values, times, found = np.empty(len(counts)), np.zeros(len(counts)), 0
-    for i in range(len(counts)):
-        if counts[i]:
-            if i == 0 or counts[i] != counts[i - 1]:
-                values[found] = counts[i]
+    counts = np.empty(len(margin))
+    times = np.zeros(len(margin))
+    found = 0
+    for i in range(len(margin)):
+        if margin[i]:
+            if i == 0 or margin[i] != margin[i - 1]:
+                counts[found] = margin[i]
                 found += 1
             times[found - 1] += 1
-    return values[:found], times[:found]
+    return counts[:found], times[:found]
 
 
-def _steps(rows: Array, starts: Array, columns: Array, spans: Array) -> float:
-    width = (spans[:, 1] - spans[:, 0]).max(initial=0)
-    return float(np.minimum(rows, 10 * np.sqrt(rows)).sum() * width / 4 + len(rows))
+def _walk_steps(rows: Array, n_columns: int) -> float:
+    """Roughly how many counts are visited for rows with these totals.
+
+    A walk spans about ten standard deviations, and equal totals spare about three walks in four.
+    """
+    return float(np.minimum(rows, 10 * np.sqrt(rows)).sum() * n_columns / 4)
 
 
-@kernel(python_seconds=lambda *arguments: 1e-6 * _steps(*arguments), compile_seconds=1)
-def _expected(rows: Array, starts: Array, columns: Array, spans: Array) -> Array:
+def _expected_cost(rows: Array, row_bounds: Array, columns: Array, column_spans: Array) -> float:
+    starts, stops = column_spans.T
+    widest = (stops - starts).max(initial=0)
+    return _SECONDS_PER_STEP * (_walk_steps(rows, widest) + len(rows))
+
+
+@kernel(python_seconds=_expected_cost, compile_seconds=1)
+def _expected(rows: Array, row_bounds: Array, columns: Array, column_spans: Array) -> Array:
     """n·E[I] of each table, whose sorted margins are a run of `rows` and a span of `columns`."""
-    totals = np.zeros(len(spans))
-    for table in range(len(spans)):
-        first = rows[starts[table] : starts[table + 1]]
-        n = float(first.sum())
-        a, a_times = _runs(first)
-        b, b_times = _runs(columns[spans[table, 0] : spans[table, 1]])
+    totals = np.zeros(len(column_spans))
+    for table in range(len(column_spans)):
+        row_margin = rows[row_bounds[table] : row_bounds[table + 1]]
+        column_margin = columns[column_spans[table, 0] : column_spans[table, 1]]
+        n = float(row_margin.sum())
+        a, a_times = _distinct_counts(row_margin)
+        b, b_times = _distinct_counts(column_margin)
         for i in range(len(a)):
             row_total = 0.0
             for j in range(len(b)):
-                row_total += b_times[j] * _cell(float(a[i]), float(b[j]), n, 0.0, 0.0)[0]
+                mean, _, _, _ = _deviance_moments(float(a[i]), float(b[j]), n, 0.0, 0.0)
+                row_total += b_times[j] * mean
             totals[table] += a_times[i] * row_total
     return totals
 
 
-def _cumulant_steps(rows: Array, columns: Array) -> float:
-    reach = np.minimum.outer(np.unique(rows), np.unique(columns))
-    return float(np.minimum(reach + 3, 8 * np.sqrt(reach)).sum() + len(rows) + len(columns))
+def _cumulants_cost(rows: Array, columns: Array) -> float:
+    most_in_cell = np.minimum.outer(np.unique(rows), np.unique(columns))
+    steps = np.minimum(most_in_cell + 3, 8 * np.sqrt(most_in_cell)).sum()
+    return _SECONDS_PER_STEP * float(steps + len(rows) + len(columns))
 
 
-@kernel(python_seconds=lambda *arguments: 1e-6 * _cumulant_steps(*arguments), compile_seconds=1)
+@kernel(python_seconds=_cumulants_cost, compile_seconds=1)
 def _cumulants(rows: Array, columns: Array) -> Array:
     n = float(rows.sum())
-    (a, a_times), (b, b_times) = _runs(rows), _runs(columns)
+    a, a_times = _distinct_counts(rows)
+    b, b_times = _distinct_counts(columns)
+
+    # Regress each cell's deviance on its count, and average the slopes by row and by column.
     means = np.empty((len(a), len(b)))
-    row_slopes, column_slopes, overall = np.zeros(len(a)), np.zeros(len(b)), 0.0
+    row_slopes = np.zeros(len(a))
+    column_slopes = np.zeros(len(b))
+    overall_slope = 0.0
     for i in range(len(a)):
         for j in range(len(b)):
-            means[i, j], slope, _, _ = _cell(float(a[i]), float(b[j]), n, 0.0, 0.0)
+            means[i, j], slope, _, _ = _deviance_moments(float(a[i]), float(b[j]), n, 0.0, 0.0)
             row_slopes[i] += slope * b[j] * b_times[j] / n
             column_slopes[j] += slope * a[i] * a_times[i] / n
-        overall += row_slopes[i] * a[i] * a_times[i] / n
-    totals = np.zeros(3)
+        overall_slope += row_slopes[i] * a[i] * a_times[i] / n
+
+    mean = variance = third_cumulant = 0.0
     for i in range(len(a)):
         for j in range(len(b)):
-            slope = float(row_slopes[i] + column_slopes[j] - overall)
-            _, _, second, third = _cell(float(a[i]), float(b[j]), n, slope, float(means[i, j]))
-            times, w = a_times[i] * b_times[j], n / (n - a[i]) * n / (n - b[j])
-            totals[0] += times * means[i, j]
-            totals[1] += times * w * second
-            totals[2] += times * w * w * third
-    return totals
+            slope = float(row_slopes[i] + column_slopes[j] - overall_slope)
+            center = float(means[i, j])
+            _, _, second, third = _deviance_moments(float(a[i]), float(b[j]), n, slope, center)
+            times = a_times[i] * b_times[j]
+            w = n / (n - a[i]) * n / (n - b[j])
+            mean += times * center
+            variance += times * w * second
+            third_cumulant += times * w * w * third
+    return np.array([mean, variance, third_cumulant])
 
 
-@kernel(
-    python_seconds=lambda a, s, margins, _: (
-        1e-6 * (float(np.minimum(a, 10 * np.sqrt(a)).sum()) * margins.shape[1] / 4)
-    ),
-    compile_seconds=1,
-)
+def _expected_by_level_cost(counts: Array, strata: Array, margins: Array, sizes: Array) -> float:
+    return _SECONDS_PER_STEP * _walk_steps(counts, margins.shape[1])
+
+
+@kernel(python_seconds=_expected_by_level_cost, compile_seconds=1)
 def expected_by_level(counts: Array, strata: Array, margins: Array, sizes: Array) -> Array:
     """What a level with each count adds to n·E[I], in its stratum of `sizes` rows.
 
     Each stratum has one sorted row of `margins`, which holds the other variable's counts.
     """
     terms = np.zeros(len(counts))
-    for i in range(len(counts)):
-        margin, cell = margins[strata[i]], 0.0
-        for j in range(len(margin) if counts[i] else 0):
-            if margin[j] and (j == 0 or margin[j] != margin[j - 1]):
-                cell = _cell(float(counts[i]), float(margin[j]), float(sizes[strata[i]]), 0.0, 0.0)[
-                    0
-                ]
-            terms[i] += cell
+    for level in range(len(counts)):
+        if not counts[level]:
+            continue
+        a = float(counts[level])
+        n = float(sizes[strata[level]])
+        margin = margins[strata[level]]
+        mean = 0.0
+        for j in range(len(margin)):
+            if margin[j] and (j == 0 or margin[j] != margin[j - 1]):  # else as for the last column
+                mean, _, _, _ = _deviance_moments(a, float(margin[j]), n, 0.0, 0.0)
+            terms[level] += mean
     return terms

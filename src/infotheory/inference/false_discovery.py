@@ -10,7 +10,9 @@ def qvalues(pvalues: Array, tests: int) -> Array:
 
     SciPy has this for a full list only, in a module that takes longer to import than most rankings.
     """
-    order = np.argsort(pvalues)[::-1]
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.minimum.accumulate(pvalues[order] * tests / np.arange(len(order), 0, -1))
+    descending = np.argsort(pvalues)[::-1]
+    ranks = np.arange(len(pvalues), 0, -1)
+    adjusted = np.empty(len(pvalues))
+    # The running minimum keeps a smaller p-value from getting a larger q-value.
+    adjusted[descending] = np.minimum.accumulate(pvalues[descending] * tests / ranks)
     return np.minimum(adjusted, 1.0)

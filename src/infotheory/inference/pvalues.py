@@ -1,8 +1,12 @@
-"""P-values for independence, each by the cheapest method that is calibrated for its margins."""
+"""P-values for independence, each by the cheapest method that is calibrated for its margins.
+
+In order of cost: χ² for a dense table, the exact tail of a 2 × 2 table, a gamma fit where many
+cells vary, and shuffling. The statistic is n·I in nats throughout.
+"""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 
@@ -11,13 +15,7 @@ from infotheory._base.checks import generator
 from infotheory.counts import formulas
 from infotheory.counts.contingency import Contingency
 from infotheory.estimators.chance import check_whole
-from infotheory.inference.null_distributions import (
-    Gamma,
-    chi_squared_terms,
-    is_dense,
-    two_by_two,
-    williams,
-)
+from infotheory.inference.null_distributions import ChiSquared, Gamma, two_by_two_tail
 from infotheory.inference.shuffling import (
     MOST_ROWS,
     Shuffler,
@@ -28,32 +26,54 @@ from infotheory.inference.shuffling import (
 )
 
 RESAMPLES = 9999
-#: Draws after which resampling may stop for a statistic that `_SETTLED` of them have reached
-#: (Besag and Clifford, 1991).
-_ROUNDS, _SETTLED = (99, 499, 1999), 30
-#: The most rows that are shuffled for one table, over all its draws.
-_BUDGET = 10**8
-#: A gamma fit of at least this shape stands in for draws that each cost over `_CHEAP` rows.
-_SMOOTH, _CHEAP = 12, 1000
-_AFFORDABLE = 20_000
+#: Numbers of draws after which shuffling may stop (Besag and Clifford, 1991).
+_CHECKPOINTS = (99, 499, 1999)
+#: Once this many draws have reached a statistic, its p-value is known to within about a fifth.
+_ENOUGH_EXCEEDANCES = 30
+#: The most rows that are shuffled for one table, over all its draws: some seconds of work.
+_MOST_SHUFFLED_ROWS = 10**8
+#: With fewer draws than this, a p-value is too coarse to be worth them.
+_FEWEST_DRAWS = 499
+#: A gamma fit of at least this shape is smooth enough to stand in for shuffling.
+_SMOOTH_SHAPE = 12
+#: Draws that each cost up to this many rows are cheap, and are preferred to any fit.
+_CHEAP_DRAW = 1000
+#: The fit is too wide where strata are many and tiny. So between these p-values, where that could
+#: change a decision, it gives way to draws that each cost up to `_AFFORDABLE_DRAW` rows.
+_DOUBTFUL_PVALUES = (1e-3, 0.25)
+_AFFORDABLE_DRAW = 20_000
+#: A draw within this share of the observation differs from it only by rounding.
+_TIE = 1e-12
 
 
-def resampling_pvalue(observed: Any, null: Array) -> Any:
+class PValues(NamedTuple):
+    """The p-values of statistics that share their margins."""
+
+    values: Array
+    #: What gave the first of them, as `IndependenceTest.method` names it.
+    method: str
+
+
+@overload
+def resampling_pvalue(observed: float, null: Array) -> float: ...
+@overload
+def resampling_pvalue(observed: Array, null: Array) -> Array: ...
+def resampling_pvalue(observed: float | Array, null: Array) -> float | Array:
     """(1 + the draws that reach `observed`) / (1 + the draws), for a number or an array of them.
 
-    Counting ties and the observation itself makes it valid (Phipson and Smyth, 2010). A draw that
-    only rounding puts below the observation is a tie.
+    Counting ties and the observation itself makes it valid (Phipson and Smyth, 2010).
     """
-    below = np.sort(null).searchsorted(observed - 1e-12 * np.abs(observed))
+    below = np.sort(null).searchsorted(observed - _TIE * np.abs(observed))
     pvalues = (1 + len(null) - below) / (1 + len(null))
-    return pvalues if np.ndim(observed) else float(pvalues)
+    return np.asarray(pvalues) if np.ndim(observed) else float(pvalues)
 
 
 def pvalue(cells: Contingency, rng: Any = 0) -> float:
     """The p-value for independence of the first two axes, given the third if there is one."""
     check_whole(cells, "a test of independence")
     statistic = cells.total * formulas.information(cells)
-    return automatic(statistic, strata_of(cells), Shuffler(generator(rng)))[0]
+    value, _ = automatic(statistic, strata_of(cells), Shuffler(generator(rng)))
+    return value
 
 
 def pvalues_by_margins(information: Array, rows: Array, columns: Array, rng: Any = 0) -> Array:
@@ -65,17 +85,22 @@ def pvalues_by_margins(information: Array, rows: Array, columns: Array, rng: Any
     shuffler = Shuffler(generator(rng))
     columns = np.broadcast_to(columns, (len(rows), columns.shape[-1]))
     statistics = information * rows.sum(axis=1)
-    df, mean, least = chi_squared_terms(rows, columns)
-    dense = is_dense(df, least)
     pvalues = np.ones(len(rows))
-    pvalues[dense] = williams(statistics[dense], df[dense], mean[dense])
-    rest = np.flatnonzero(~dense & (df > 0))
-    sharing = defaultdict(list)
-    margins = map(Stratum.of, np.sort(rows[rest]).tolist(), np.sort(columns[rest]).tolist())
-    for table, stratum in zip(rest.tolist(), margins, strict=True):
-        sharing[stratum].append(table)
-    for stratum, tables in sorted(sharing.items()):
-        pvalues[tables] = _sparse(statistics[tables], [stratum], shuffler, RESAMPLES, True)[0]
+
+    chi_squared = ChiSquared.of_margins(rows, columns)
+    is_dense = chi_squared.is_accurate()
+    pvalues[is_dense] = chi_squared.select(is_dense).tail(statistics[is_dense])
+
+    # Tables with the same margins have the same null distribution, which is worked out once.
+    sparse = np.flatnonzero(~is_dense & (chi_squared.df > 0))
+    strata = map(Stratum.of, np.sort(rows[sparse]).tolist(), np.sort(columns[sparse]).tolist())
+    tables_with = defaultdict(list)
+    for table, stratum in zip(sparse.tolist(), strata, strict=True):
+        tables_with[stratum].append(table)
+    # Sorting brings tables of one size together, and those share the shuffler's permutations.
+    for stratum, tables in sorted(tables_with.items()):
+        found = _sparse_pvalues(statistics[tables], [stratum], shuffler, RESAMPLES, stop_early=True)
+        pvalues[tables] = found.values
     return pvalues
 
 
@@ -89,48 +114,82 @@ def automatic(
     """The p-value of n·I, and the name of the method that gave it."""
     if not strata:
         return 1.0, "exact"
-    if all(s.rows[0] * s.columns[0] >= s.n for s in strata):  # rules out most sparse tables cheaply
-        terms = [chi_squared_terms(np.array(s.rows), np.array(s.columns)) for s in strata]
-        df, mean, least = np.array(terms).T
-        if is_dense(df.sum(), least.min()):
-            return float(williams(statistic, df.sum(), mean.sum())), "g-williams"
-    pvalues, method = _sparse(np.array([statistic]), strata, shuffler, resamples, stop_early)
-    return float(pvalues[0]), method
+    # A cell that expects under one sample rules χ² out, and is far cheaper to look for.
+    if all(stratum.rows[0] * stratum.columns[0] >= stratum.n for stratum in strata):
+        chi_squared = ChiSquared.of_strata(strata)
+        if chi_squared.is_accurate():
+            return float(chi_squared.tail(statistic)), "g-williams"
+    found = _sparse_pvalues(np.array([statistic]), strata, shuffler, resamples, stop_early)
+    return float(found.values[0]), found.method
 
 
-def _sparse(
-    statistics: Array, strata: Sequence[Stratum], shuffler: Shuffler, resamples: int, early: bool
-) -> tuple[Array, str]:
-    """P-values of statistics that share their margins, and the method behind the first."""
-    reach = statistics - rounding(strata)
-    df, cost = sum(s.df for s in strata), draw_cost(strata)
+def _sparse_pvalues(
+    statistics: Array,
+    strata: Sequence[Stratum],
+    shuffler: Shuffler,
+    resamples: int,
+    stop_early: bool,
+) -> PValues:
+    """P-values for margins that χ² does not serve."""
+    statistics = statistics - rounding(strata)  # so that an equal table counts as reaching it
+    df = sum(stratum.df for stratum in strata)
     if df == 1:
-        return two_by_two(reach, strata[0]), "exact"
-    drawable = cost * _ROUNDS[1] <= _BUDGET and strata[-1].n < MOST_ROWS
-    if not drawable or (df >= 2 * _SMOOTH and cost > _CHEAP):
+        return PValues(two_by_two_tail(statistics, strata[0]), "exact")
+
+    cost = draw_cost(strata)
+    most_draws = _MOST_SHUFFLED_ROWS // max(cost, 1)
+    can_draw = most_draws >= _FEWEST_DRAWS and strata[-1].n < MOST_ROWS
+    may_be_smooth = df >= 2 * _SMOOTH_SHAPE  # the shape is about df / 2 at most
+    if not can_draw or (may_be_smooth and cost > _CHEAP_DRAW):
         gamma = Gamma.fit(strata)
-        tails = gamma.tail(reach)
-        # The fit is too wide where strata are many and tiny, so shuffle where that could matter.
-        in_doubt = len(strata) > 1 and cost <= _AFFORDABLE and 1e-3 < tails[0] < 0.25
-        if gamma.shape >= _SMOOTH and not (drawable and in_doubt):
-            return tails, "gamma"
-        if not drawable:
-            return gamma.bound(reach, df), "bound"
-    resamples = min(resamples, _BUDGET // max(cost, 1))
-    pvalues, null, method = np.ones(len(reach)), np.empty(0), "permutation"
-    unsettled = np.arange(len(reach))
-    for stop in [*(draws for draws in _ROUNDS if draws < resamples), resamples]:
-        first = not len(null)
+        tails = gamma.tail(statistics)
+        low, high = _DOUBTFUL_PVALUES
+        is_doubtful = len(strata) > 1 and low < tails[0] < high
+        should_draw = is_doubtful and can_draw and cost <= _AFFORDABLE_DRAW
+        if gamma.shape >= _SMOOTH_SHAPE and not should_draw:
+            return PValues(tails, "gamma")
+        if not can_draw:
+            return PValues(gamma.bound(statistics, df), "bound")
+    return _shuffled_pvalues(statistics, strata, shuffler, min(resamples, most_draws), stop_early)
+
+
+def _shuffled_pvalues(
+    statistics: Array,
+    strata: Sequence[Stratum],
+    shuffler: Shuffler,
+    resamples: int,
+    stop_early: bool,
+) -> PValues:
+    """P-values from rounds of shuffling, which go on while any statistic is unsettled."""
+    pvalues = np.ones(len(statistics))
+    method = "permutation"
+    null = np.empty(0)
+    unsettled = np.arange(len(statistics))
+    stops = [draws for draws in _CHECKPOINTS if draws < resamples] + [resamples]
+    for stop in stops:
         null = np.concatenate([null, shuffler.statistics(strata, len(null), stop)])
-        pvalues[unsettled] = resampling_pvalue(reach[unsettled], null)
-        if first and (beyond := np.flatnonzero(reach > null.max())).size:
-            bounds = Gamma.fit(strata).bound(reach[beyond], df)
-            sharper = bounds < 1 / (resamples + 1)  # than any number of the draws could show
-            pvalues[beyond[sharper]] = bounds[sharper]
-            unsettled = np.delete(unsettled, beyond[sharper])
-            method = "bound" if 0 in beyond[sharper] else method
-        if early:
-            unsettled = unsettled[pvalues[unsettled] <= _SETTLED / (stop + 1)]
+        pvalues[unsettled] = resampling_pvalue(statistics[unsettled], null)
+        if stop == stops[0]:
+            extreme, bounds = _beyond_shuffling(statistics, null, strata, resamples)
+            if len(extreme):
+                pvalues[extreme] = bounds
+                unsettled = np.delete(unsettled, extreme)
+                method = "bound" if 0 in extreme else method
+        if stop_early:
+            unsettled = unsettled[pvalues[unsettled] <= _ENOUGH_EXCEEDANCES / (stop + 1)]
         if not len(unsettled):
             break
-    return pvalues, method
+    return PValues(pvalues, method)
+
+
+def _beyond_shuffling(
+    statistics: Array, null: Array, strata: Sequence[Stratum], resamples: int
+) -> tuple[Array, Array]:
+    """The statistics whose bound is below any p-value that the draws could give, and the bounds."""
+    unreached = np.flatnonzero(statistics > null.max())
+    if not len(unreached):
+        return unreached, np.empty(0)
+    df = sum(stratum.df for stratum in strata)
+    bounds = Gamma.fit(strata).bound(statistics[unreached], df)
+    is_sharper = bounds < 1 / (resamples + 1)
+    return unreached[is_sharper], bounds[is_sharper]
