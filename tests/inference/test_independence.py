@@ -1,9 +1,11 @@
 """The test of independence and the p-values under it, against enumeration."""
 
+import gc
 import itertools
 import math
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -15,7 +17,7 @@ import infotheory as it
 from infotheory.counts.contingency import Contingency
 from infotheory.inference.null_distributions import Gamma
 from infotheory.inference.pvalues import RESAMPLES, pvalue, pvalues_by_margins, resampling_pvalue
-from infotheory.inference.shuffling import Shuffler, Stratum
+from infotheory.inference.shuffling import Shuffler, Stratum, strata_of
 
 J = it.JointDistribution
 G_TESTS = reference("g_tests")
@@ -94,6 +96,24 @@ def test_draws_of_a_table_with_far_more_cells_than_rows_have_the_exact_mean():
     strata = [Stratum.of([1] * 30 + [2] * 20 + [10], [2] * 40)]
     null = Shuffler(np.random.default_rng(0)).statistics(strata, 0, 20_000)
     assert null.mean() == pytest.approx(Gamma.fit(strata).mean, abs=4 * stats.sem(null))
+
+
+def test_shuffles_are_freed_without_a_garbage_collection():
+    cells = Contingency.from_array(np.array([[30, 4, 2], [2, 20, 20], [4, 4, 4]]))
+    shuffler = Shuffler(np.random.default_rng(0))
+    strata = strata_of(cells)
+    gc.disable()
+    tracemalloc.start()
+    try:
+        shuffler.statistics(strata, 0, 80_000)  # 58 MB of permutations in all
+        kept, _ = tracemalloc.get_traced_memory()
+        del shuffler
+        left, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+        gc.enable()
+    assert 10e6 < kept < 35e6
+    assert left < 1e6
 
 
 @pytest.mark.parametrize(("rows", "columns"), [([4, 4], [4, 4]), ([7, 993], [60, 940])])
