@@ -1,5 +1,6 @@
 """Reference figures, data tables and slow, obvious oracles that the tests share."""
 
+import inspect
 import json
 import math
 import os
@@ -87,6 +88,11 @@ def unshipped(name):
     if not (DATA / name).exists():
         pytest.skip(f"{name} is not in INFOTHEORY_TEST_DATA")
     return DATA / name
+
+
+def public_functions(module):
+    members = {name: getattr(module, name) for name in module.__all__}
+    return {name: value for name, value in members.items() if inspect.isfunction(value)}
 
 
 def exact_entropy(counts):
