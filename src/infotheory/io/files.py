@@ -1,70 +1,78 @@
 """A table in one or more local files."""
 
-import dataclasses
-import glob
 import os
-import re
-import shutil
-import tempfile
-import weakref
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from collections.abc import Iterable, Iterator
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory._base.checks import check_unique, position
 from infotheory._base.display import printable
-from infotheory.data.columns import Column, read_column
+from infotheory.data.columns import Column
 from infotheory.data.encoding import concatenated
-from infotheory.io.cells import Cells, clean
-from infotheory.io.delimited import Delimited
+from infotheory.io.dataset import Dataset
 from infotheory.io.options import Options
-from infotheory.io.parquet import Parquet, share_types
-from infotheory.io.records import Records
-from infotheory.io.scans import Scan, UnreadableError, open_text, signature
-from infotheory.io.spreadsheets import export_sheet
+from infotheory.io.paths import Part, locate
+from infotheory.io.readers import LeftOutLine, Scratch
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
 class File:
-    """A table in delimited text, Parquet, JSON Lines or a workbook, read whole or in chunks.
+    """A table in local files, read whole or in chunks.
 
+    The formats are delimited text, JSON Lines, workbooks, Parquet, Feather, ARFF, Stata and SPSS.
     An option that is None is worked out from the file. Where the file could be read in two ways,
-    a ValueError names the option that settles it.
+    reading it raises a ValueError that names the option to pass. A file that is rewritten is read
+    afresh.
 
     Parameters
     ----------
     path : str, path or binary file object
-        A local file, or a glob of files with the same columns. Text may be gzip or zstd.
-    encoding : str
-        Of text that is not UTF-8.
-    delimiter : str
-        The character between cells.
-    decimal : "." or ","
+        A local file, or a glob or a folder of files with the same columns. Within a folder,
+        subfolders such as ``year=2024`` add a column. Text may be gzip, zstd, bz2 or xz.
+    encoding : str, optional
+        The Python codec of text that is not UTF-8, such as "cp1252".
+    delimiter : str, optional
+        The character between cells, or "tab".
+    decimal : {".", ","}, optional
         The decimal mark.
-    header : bool
+    header : bool, optional
         Whether the first row is names. Without, columns are column1, column2 and so on.
-    missing_values : list of str
-        The cells that are missing, beside empty ones. Replaces the usual markers.
-    sheet : str or int
+    missing_values : list of str, optional
+        The cells that are missing, beside empty ones. Replaces the usual markers, such as NA.
+    sheet : str or int, optional
         A workbook's sheet, by name or by number from 1.
-    date_order : "dmy" or "mdy"
+    date_order : {"dmy", "mdy"}, optional
         How to read 01/02/2024.
-    skip_lines : list of int
+    skip_lines : list of int, optional
         Lines to leave out, numbered from 1.
-    footer : int
-        How many rows at the end to leave out.
+    footer : int, optional
+        How many rows at the end to leave out. By default, those that are notes.
+    keep_case : bool, default False
+        Whether Male, MALE and male stay three labels. Codes such as AA, Aa and aa always do.
+    first_year : int, optional
+        The first of the hundred years that two digits stand for: with 1930, 29 is 2029.
+
+    Raises
+    ------
+    FileNotFoundError
+        If `path` matches nothing.
+    ValueError
+        If `path` is a URL, or an option is invalid.
+    TypeError
+        If `path` is neither a path nor a binary file object.
 
     Examples
     --------
     >>> import io
-    >>> File(io.BytesIO(b"Doses\\n\\ndrug;mg\\nA;0,5\\nB;?\\n")).read()
+    >>> doses = File(io.BytesIO(b"Doses\\n\\ndrug;mg\\nA;0,5\\nB;?\\n"))
+    >>> doses.read()
       drug   mg
     0    A  0.5
     1    B  NaN
+    >>> doses.notes
+    ['Left out of the input: line 1 (above the table)']
     """
 
     def __init__(
@@ -80,6 +88,8 @@ class File:
         date_order: str | None = None,
         skip_lines: Iterable[int] | None = None,
         footer: int | None = None,
+        keep_case: bool = False,
+        first_year: int | None = None,
     ) -> None:
         markers = None if missing_values is None else [str(x) for x in _listed(missing_values)]
         self._options = Options(
@@ -92,14 +102,17 @@ class File:
             date_order=date_order,
             skip_lines=frozenset(() if skip_lines is None else _listed(skip_lines)),
             footer=footer,
+            keep_case=keep_case,
+            first_year=first_year,
         )
-        self._scratch = _Scratch()
+        self._scratch = Scratch()
+        self._dataset: Dataset | None = None
         if isinstance(path, str | os.PathLike):
             self._title = printable(os.fspath(path))
-            self._paths = {printable(p): self._seekable(p) for p in _locate(os.fspath(path))}
+            self._parts = [self._rereadable(part) for part in locate(os.fspath(path))]
         elif hasattr(path, "read") and isinstance(path.read(0), bytes):
             self._title = "the input"
-            self._paths = {self._title: self._spool(path)}
+            self._parts = [Part(self._scratch.copy_of(path), self._title, {})]
         else:
             raise TypeError(
                 f"path is of type {type(path).__name__}; pass a path or a binary file object"
@@ -108,166 +121,148 @@ class File:
     def __repr__(self) -> str:
         return f"<File {self._title}>"
 
-    @cached_property
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy opens the files for itself."""
+        return self.__dict__ | {"_dataset": None}
+
+    def _rereadable(self, part: Part) -> Part:
+        """The part under a path that outlasts a change of folder, and is not a pipe."""
+        if os.path.isfile(part.path):
+            # Unlike abspath, this leaves "link/.." for the system to follow.
+            return part._replace(path=os.path.join(os.getcwd(), part.path))
+        with open(part.path, "rb") as pipe:
+            return part._replace(path=self._scratch.copy_of(pipe))
+
+    def _current(self) -> Dataset:
+        if self._dataset is None or self._dataset.is_stale():
+            self._dataset = Dataset(self._parts, self._title, self._options)
+        return self._dataset
+
+    @property
+    def paths(self) -> list[str]:
+        """The absolute paths of the files that are read. For a stream, that of its copy."""
+        return [part.path for part in self._parts]
+
+    @property
     def names(self) -> list[str]:
         """The columns' names, in the order of the first file."""
-        return list(self._scans[0].names)
+        return list(self._current().names)
+
+    @property
+    def left_out(self) -> list[LeftOutLine]:
+        """Each line that is neither a row, the header nor blank, as (file, line, reason)."""
+        return self._current().left_out()
+
+    @property
+    def notes(self) -> list[str]:
+        """Sentences on the lines that were left out and on the guesses that changed a value."""
+        return self._current().notes()
 
     def resolve(self, name: Any, what: str = "column") -> str:
-        """The column that `name` means, whatever its letter case and padding."""
-        if isinstance(name, str) and name not in self.names:
-            alike = [n for n in self.names if clean(n).casefold() == clean(name).casefold()]
-            if len(alike) == 1:
-                return alike[0]
-        return self.names[position(what, name, self.names)]
+        """The column that a name means, whatever its letter case and padding.
+
+        Parameters
+        ----------
+        name : str
+            The name as someone typed it.
+        what : str, default "column"
+            What an error calls the name, such as "target".
+
+        Returns
+        -------
+        str
+            One of `names`.
+
+        Raises
+        ------
+        ValueError
+            If no column has that name, or several differ from it only in case.
+
+        Examples
+        --------
+        >>> import io
+        >>> File(io.BytesIO(b"Age,Sex\\n63,male\\n")).resolve("age")
+        'Age'
+        """
+        return self._current().resolve(name, what)
 
     def chunks(self, names: Iterable[str] | None = None) -> Iterator[dict[str, Column]]:
-        """The rows in order, a bounded number at a time. Each chunk has labels of its own."""
-        chosen = (
-            self.names if names is None else [*dict.fromkeys(map(self.resolve, _listed(names)))]
-        )
+        """The rows in order, about 32 MB at a time.
+
+        Parameters
+        ----------
+        names : list of str, optional
+            The columns to read. By default, all.
+
+        Returns
+        -------
+        iterator of dict
+            For each name, a `Column` whose `values` are numbers or dates or, if it has `labels`,
+            positions in those. A column has one type throughout, but each chunk has its own labels.
+
+        Raises
+        ------
+        ValueError
+            If a name is not found, or the file is damaged, has no rows or could be read two ways.
+
+        Examples
+        --------
+        >>> import io
+        >>> [chunk["age"].values for chunk in File(io.BytesIO(b"age\\n63\\n41\\n")).chunks()]
+        [array([63, 41])]
+        """
+        dataset = self._current()
+        if names is None:
+            return dataset.chunks(dataset.names)
+        chosen = list(dict.fromkeys(map(dataset.resolve, _listed(names))))
         if not chosen:
             raise ValueError("names is empty; pass at least one column, or None for all")
-        readers, empty = self._readers(chosen), True
-        for scan in self._scans:
-            for batch in scan.batches(chosen):
-                empty = False
-                yield {name: readers[i](batch[i]) for i, name in enumerate(chosen)}
-        if empty:
-            raise ValueError(f"{self._title} has column names but no rows; pass a file with data")
+        return dataset.chunks(chosen)
 
     def read(self, names: Iterable[str] | None = None) -> "pd.DataFrame":
-        """The whole table in memory. Integers and booleans with gaps get nullable dtypes."""
+        """The whole table, in memory.
+
+        Parameters
+        ----------
+        names : list of str, optional
+            The columns to read. By default, all.
+
+        Returns
+        -------
+        pandas.DataFrame
+            Integers and booleans with gaps have nullable dtypes.
+
+        Raises
+        ------
+        ValueError
+            If a name is not found, or the file is damaged, has no rows or could be read two ways.
+
+        Examples
+        --------
+        >>> import io
+        >>> File(io.BytesIO(b"age,sex\\n63,male\\n?,female\\n")).read(["age"])
+            age
+        0    63
+        1  <NA>
+        """
         chunks = list(self.chunks(names))
         import pandas as pd
 
-        return pd.DataFrame(
-            {name: _for_pandas(concatenated(*(c[name] for c in chunks))) for name in chunks[0]}
-        )
-
-    def _spool(self, stream: IO[bytes]) -> str:
-        with open(self._scratch(), "wb") as copy:
-            shutil.copyfileobj(stream, copy)
-        return copy.name
-
-    def _seekable(self, path: str) -> str:
-        if os.path.isfile(path):
-            return os.path.abspath(path)
-        with open(path, "rb") as pipe:
-            return self._spool(pipe)
-
-    def _open(self, path: str, title: str) -> Scan:
-        options, start = self._options, signature(path)
-        if start == b"PAR1":
-            return Parquet(path, title)
-        if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-            export_sheet(path, title, options, copy := self._scratch())
-            options = dataclasses.replace(options, encoding=None, delimiter=",")
-            return Delimited(copy, title, options, self._scratch)
-        with open_text(path, title, options.encoding) as text:
-            json = re.match(r'\s*(\[\s*)?\{\s*("(\\.|[^"\\])*"\s*:|\})', text.read(4096))
-        if json or re.search(r"\.(jsonl|ndjson)(\.\w+)?$", title, re.IGNORECASE):
-            array = bool(json and json[1])
-            return Records(path, title, options.encoding, self._scratch, array)
-        return Delimited(path, title, options, self._scratch)
-
-    @cached_property
-    def _scans(self) -> list[Scan]:
-        scans = [self._open(path, title) for title, path in self._paths.items()]
-        first = scans[0]
-        for scan in scans:
-            if not scan.names:
-                raise ValueError(f"{scan.title} is empty; pass a file with a table in it")
-            check_unique(f"{scan.title}, among its column names,", scan.names)
-            if isinstance(scan, Parquet) != isinstance(first, Parquet):
-                raise ValueError(f"{self._title} matches Parquet and other files; pass one kind")
-            if odd := sorted(set(scan.names) ^ set(first.names)):
-                raise ValueError(
-                    f"only one of {first.title} and {scan.title} has column {odd[0]!r}; pass "
-                    "files with the same columns"
-                )
-        if typed := [scan for scan in scans if isinstance(scan, Parquet)]:
-            share_types(typed)
-        return scans
-
-    @cached_property
-    def _cells(self) -> dict[str, Cells]:
-        """What each column of text holds, from one pass over all of it."""
-        columns = {name: Cells(name, self._options) for name in self.names}
-
-        def survey(scan: Scan) -> None:
-            batch = None
-            for batch in scan.batches(self.names):
-                for column, cells in zip(columns.values(), batch.columns, strict=True):
-                    column.see(cells)
-            if batch is not None and isinstance(scan, Delimited):
-                scan.check_last_row([cells[-1].as_py() for cells in batch.columns])
-
-        for scan in self._scans:
-            try:
-                survey(scan)
-            except UnreadableError:
-                if not isinstance(scan, Delimited):
-                    raise
-                scan.tidy()
-                survey(scan)
-        return columns
-
-    def _readers(self, names: Sequence[str]) -> list[Callable[[Any], Column]]:
-        first = self._scans[0]
-        if isinstance(first, Parquet):
-            return [partial(read_column, f"column {name!r}") for name in names]
-        styles = [list(column.styles()) for column in self._cells.values()]
-        marks = [mark for mark in ".," if [mark] in styles]
-        semicolons = isinstance(first, Delimited) and first.delimiter == ";"
-        return [self._cells[name].reader(self._title, marks, semicolons) for name in names]
-
-
-class _Scratch:
-    """Makes temporary files, which last as long as it does."""
-
-    def __call__(self) -> str:
-        handle, path = tempfile.mkstemp(prefix="infotheory-")
-        os.close(handle)
-        weakref.finalize(self, _remove, path, os.getpid())
-        return path
-
-
-def _remove(path: str, owner: int) -> None:
-    if os.getpid() == owner and os.path.exists(path):  # a forked child must leave it alone
-        os.remove(path)
+        whole = {name: concatenated(*(chunk[name] for chunk in chunks)) for name in chunks[0]}
+        return pd.DataFrame({name: _for_pandas(column) for name, column in whole.items()})
 
 
 def _listed(values: Any) -> list[Any]:
     return [values] if np.isscalar(values) else list(values)
 
 
-def _locate(path: str) -> list[str]:
-    title = printable(path)
-    if re.match(r"[A-Za-z][\w+.-]+://", path):
-        raise ValueError(f"{title} is a URL, and only local files are read; download it first")
-    path = os.path.expanduser(path)
-    if os.path.isdir(path):
-        example = os.path.join(title, "*.parquet")
-        raise ValueError(f"{title} is a folder; pass a file, or a pattern such as {example}")
-    if os.path.exists(path):
-        return [path]
-    folder, pattern = os.path.split(path)
-    if os.path.isdir(folder):  # its brackets are part of its name
-        path = os.path.join(glob.escape(folder), pattern)
-    if found := sorted(filter(os.path.isfile, glob.glob(path, recursive=True))):
-        return found
-    raise FileNotFoundError(f"{title} is not found; check the path")
-
-
 def _for_pandas(column: Column) -> Any:
     import pandas as pd
 
-    values, labels, mask, _ = column
-    if labels is not None:
-        return np.append(labels, [None])[values]
-    if mask is None:
-        return values
-    return (pd.arrays.BooleanArray if values.dtype == bool else pd.arrays.IntegerArray)(
-        values, mask
-    )
+    if column.labels is not None:
+        return np.append(column.labels, [None])[column.values]
+    if column.mask is None:
+        return column.values
+    if column.values.dtype == bool:
+        return pd.arrays.BooleanArray(column.values, column.mask)
+    return pd.arrays.IntegerArray(column.values, column.mask)

@@ -18,6 +18,8 @@ class Options:
     date_order: str | None
     skip_lines: Collection[int]
     footer: int | None
+    keep_case: bool
+    first_year: int | None
 
     def __post_init__(self) -> None:
         try:
@@ -39,3 +41,9 @@ class Options:
             check_integer("a line in skip_lines", line)
         if self.footer is not None:
             check_integer("footer", self.footer, 0)
+        if not isinstance(self.keep_case, bool):
+            raise ValueError(f"keep_case is {self.keep_case!r}; pass True or False")
+        if self.first_year is not None and not (
+            1800 <= check_integer("first_year", self.first_year) <= 2100
+        ):
+            raise ValueError(f"first_year is {self.first_year}; pass a year from 1800 to 2100")

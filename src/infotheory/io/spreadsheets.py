@@ -1,10 +1,13 @@
 """A sheet of a workbook, as the delimited text that saving it would give."""
 
 import csv
+import re
+from collections.abc import Iterable
 from typing import Any
 from warnings import catch_warnings
 
 from infotheory._base.checks import position, require
+from infotheory.io.notations import number_notations
 from infotheory.io.options import Options
 
 
@@ -19,9 +22,10 @@ def export_sheet(path: str, title: str, options: Options, copy: str) -> None:
         rows = sheet.to_python()
     except calamine.CalamineError as error:
         raise ValueError(f"{title} cannot be read as a workbook: {error}") from None
+    marks = [options.decimal or _decimal_mark(column) for column in zip(*rows, strict=True)]
     with open(copy, "w", encoding="utf-8", newline="") as out:
         out.write("\r\n" * (sheet.start[0] if rows else 0))
-        csv.writer(out).writerows([_text(cell, options.decimal) for cell in row] for row in rows)
+        csv.writer(out).writerows(map(_text, row, marks) for row in rows)
 
 
 def _choose(book: Any, title: str, sheet: str | int | None) -> str:
@@ -37,7 +41,18 @@ def _choose(book: Any, title: str, sheet: str | int | None) -> str:
     return names[position("sheet", str(sheet), names)]
 
 
-def _text(cell: Any, decimal: str | None) -> str:
-    if isinstance(cell, float):  # a workbook keeps whole numbers as floats too
-        return repr(cell).removesuffix(".0").replace(".", decimal or ".")
-    return " ".join(str(cell).splitlines())
+def _decimal_mark(column: Iterable[Any]) -> str:
+    """A comma if some number that was entered as text needs one, and else a point."""
+    for cell in {cell for cell in column if isinstance(cell, str)}:
+        if {notation.style for notation in number_notations(cell.strip())} == {","}:
+            return ","
+    return "."
+
+
+def _text(cell: Any, decimal: str) -> str:
+    if not isinstance(cell, float):
+        return " ".join(str(cell).splitlines())
+    text = repr(cell).removesuffix(".0")  # a workbook keeps whole numbers as floats too
+    if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text):
+        text += "0"  # so that three decimals cannot be taken for thousands
+    return text.replace(".", decimal)
