@@ -93,7 +93,7 @@ def test_the_header_is_found(text, names, rows):
         ("a,b\nx,1\ny,2\nTotal,3\n", "totals.*--footer", {"footer": 1}, 2),
         ("a,b\nx,1\ny,2\nTotal,3\n", "totals", {"footer": 0}, 3),
         ("x\n1,5\n2,5\n", "line 2 has 2 cells.*--delimiter", {"delimiter": ";"}, 2),
-        ("a,b\n1,2\n3,4\nSource: us\n", "line 4 has 1 cell", {"footer": 1}, 2),
+        ("a,b\n1,2\n3,4\n5\n", "line 4 has 1 cell", {"footer": 1}, 2),
         ('a,b\n"1\n1",2\n\n3,4,5\n6,7\n', "line 5 has 3 cells", {"skip_lines": [5]}, 2),
         ("a,b\n1,5,3\n4,0,6\n", "line 2 has 3 cells", {"skip_lines": 1}, 2),
         ('a,b\n1,"x\n2,y\n3,z\n', "line 2 has a quote", {"skip_lines": [2]}, 2),
@@ -127,7 +127,7 @@ def test_an_empty_file(text):
     ],
 )
 def test_a_late_fault_is_found_before_the_first_chunk(monkeypatch, last, message):
-    monkeypatch.setattr(delimited, "HEAD_SIZE", 100)
+    monkeypatch.setattr(delimited, "SMALL_FILE", 100)
     with pytest.raises(ValueError, match=message):
         next(File(io.BytesIO(b"a,b\n" + b"1,x\n" * 30_000 + last)).chunks(["a"]))
 

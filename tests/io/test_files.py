@@ -16,7 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 from support import DATA, HEART
 
-from infotheory.io import scans
+from infotheory.io import readers, sql
 from infotheory.io.files import File
 
 EXPECTED = pd.read_csv(HEART)
@@ -79,11 +79,11 @@ def test_the_headerless_cleveland_file_loses_no_row():
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "jsonl"])
 def test_chunks_are_small_ordered_and_alike(tmp_path, monkeypatch, suffix):
-    monkeypatch.setattr(scans, "BATCH_BYTES", 2**17)
+    monkeypatch.setattr(readers, "BATCH_BYTES", 2**17)
     n = 12_000
     frame = pd.DataFrame(
         {
-            "late_text": [*map(str, range(n - 1)), "x"],
+            "late_text": [*map(str, range(n - 1)), "007"],
             "late_gap": pd.array([*range(2**60, 2**60 + n - 1), None], "Int64"),
             "late_value": [None] * (n - 1) + [0.5],
         }
@@ -194,7 +194,7 @@ def test_temporary_files_go_with_the_file(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     file = File(io.BytesIO(b"Title\n\na,b\n1,5\n"))
     file.read()
-    assert len(list(tmp_path.iterdir())) == 2
+    assert len(list(tmp_path.iterdir())) == 1
     del file
     gc.collect()
     assert not list(tmp_path.iterdir())
@@ -229,7 +229,7 @@ def test_bad_options_are_named(option):
 
 
 def test_duckdb_fetches_and_spills_nothing():
-    settings = dict(scans.connect().execute("SELECT name, value FROM duckdb_settings()").fetchall())
+    settings = dict(sql.connect().execute("SELECT name, value FROM duckdb_settings()").fetchall())
     assert settings["autoinstall_known_extensions"] == "false"
     assert settings["autoload_known_extensions"] == "false"
     assert not settings["temp_directory"]
@@ -237,8 +237,9 @@ def test_duckdb_fetches_and_spills_nothing():
 
 def test_a_missing_package_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "duckdb", None)
+    assert_heart(File(HEART).read())  # a small CSV does without it
     with pytest.raises(ImportError, match="pip install duckdb"):
-        File(HEART).read()
+        File(io.BytesIO(b'{"a": 1}')).read()
 
 
 def test_importing_loads_no_reader():

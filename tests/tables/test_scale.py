@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 
 import infotheory as it
 from infotheory.distributions import rows
-from infotheory.io import scans
+from infotheory.io import readers
 from infotheory.tables.engine import pairs, streamed, summaries, table
 
 CALLS = [
@@ -47,7 +47,7 @@ def frame():
 
 @pytest.fixture
 def parquet(frame, tmp_path, monkeypatch):
-    monkeypatch.setattr(scans, "BATCH_BYTES", 2**16)
+    monkeypatch.setattr(readers, "BATCH_BYTES", 2**16)
     frame.to_parquet(tmp_path / "t.parquet", row_group_size=1000)
     assert len(list(it.File(tmp_path / "t.parquet").chunks())) > 3
     return tmp_path / "t.parquet"

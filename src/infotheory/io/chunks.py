@@ -1,12 +1,16 @@
 """Tables that come a chunk at a time, and the one way to work on them: map, then merge."""
 
 import os
+import warnings
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from infotheory._base.progress import Progress
 from infotheory._base.threads import read_ahead
 from infotheory.data.columns import Column, is_a
+
+if TYPE_CHECKING:
+    from infotheory.io.files import File
 
 T = TypeVar("T")
 Chunk = dict[Hashable, Column]
@@ -30,9 +34,15 @@ class Source(Protocol):
 
 
 class FileSource:
-    def __init__(self, file: Any) -> None:
+    """A file's chunks, read one ahead. With `warn`, its notes are given as a warning."""
+
+    def __init__(self, file: "File", warn: bool = False) -> None:
         self._file = file
-        self.names, self.resolve = file.names, file.resolve
+        self._warn = warn
+        self.names = file.names
+
+    def resolve(self, name: Any, what: str) -> Hashable:
+        return self._file.resolve(name, what)
 
     def reduce(
         self,
@@ -41,18 +51,25 @@ class FileSource:
         merge: Callable[[T, T], T],
         label: str,
     ) -> T | None:
+        stream = self._file.chunks(map(str, names))
+        if self._warn and self._file.notes:
+            warnings.warn(". ".join(self._file.notes), stacklevel=2)
+        self._warn = False
         # Merging equal numbers of chunks keeps the work near linear when summaries keep growing.
         merged: list[tuple[int, T]] = []
         with Progress(f"{label}, rows read", None) as progress:
             rows = 0
-            for chunk in read_ahead(self._file.chunks(names)):
-                chunks, summary = 1, summarize(chunk)
-                rows += len(chunk[names[0]].values)
+            for chunk in read_ahead(stream):
+                summary = summarize(dict(chunk.items()))
+                rows += len(next(iter(chunk.values())).values)
                 progress.show(rows)
                 if summary is None:
                     continue
+                chunks = 1
                 while merged and merged[-1][0] == chunks:
-                    chunks, summary = 2 * chunks, merge(merged.pop()[1], summary)
+                    _, earlier = merged.pop()
+                    summary = merge(earlier, summary)
+                    chunks *= 2
                 merged.append((chunks, summary))
         result = None
         for _, summary in reversed(merged):
@@ -65,7 +82,7 @@ def as_source(data: Any) -> Source | None:
     if isinstance(data, str | os.PathLike):
         from infotheory.io.files import File
 
-        return FileSource(File(data))
+        return FileSource(File(data), warn=True)  # the caller has no File to ask for its notes
     if is_a(data, "infotheory.io.files", "File"):
         return FileSource(data)
     if is_a(data, "dask.dataframe", "DataFrame"):

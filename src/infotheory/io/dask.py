@@ -1,4 +1,4 @@
-"""Dask frames as chunks: partitions are summarised where they are, and merged in a tree."""
+"""Dask frames as chunks: partitions are summarized where they are, and merged in a tree."""
 
 import functools
 from collections.abc import Callable, Hashable, Sequence

@@ -233,7 +233,9 @@ class DelimitedReader(Reader):
                 itertools.chain.from_iterable(itertools.islice(rows, self.batch_rows(width)))
             ):
                 by_column = np.arange(len(cells)).reshape(-1, width).T.ravel()
-                writer.write(pa.record_batch([pa.array(cells, pa.string()).take(by_column)], schema))
+                writer.write(
+                    pa.record_batch([pa.array(cells, pa.string()).take(by_column)], schema)
+                )
         self._parsed = sink.getvalue() if self._small else sink
         self.left_out.sort()
 
