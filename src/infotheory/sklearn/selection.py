@@ -3,7 +3,6 @@
 from typing import Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -11,19 +10,48 @@ from infotheory._base.arrays import Array
 from infotheory._base.checks import check_integer
 from infotheory.data.frames import check_indexes, split_columns
 from infotheory.sklearn.inputs import checked_table, checked_target
+from infotheory.sklearn.storing import StoredEstimator
 from infotheory.tables.ranking import rank_features
 from infotheory.tables.selection import select_features
 
 
-class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
-    """`select_features`, whose options these are, as a step in a pipeline.
+class FeatureSelector(SelectorMixin, StoredEstimator):  # type: ignore[misc]
+    """A pipeline step that keeps the columns which together tell most of the target.
 
-    A `k` above the number of columns keeps them all, as ``SelectKBest`` does.
+    It chooses one column at a time with `select_features`: first the one with the most I(X; Y),
+    and then the one that adds most to those already chosen.
+
+    Parameters
+    ----------
+    k
+        How many columns to keep; 10 by default. A `k` above their number keeps them all.
+    method
+        The criterion for what a column adds. ``"jmi"`` sums I(X, W; Y) over the chosen columns W;
+        `select_features` lists the others, such as ``"mrmr"`` and ``"cmim"``.
+    start
+        Columns that are chosen first.
+    estimator
+        ``"chance"`` takes from each information what unrelated columns would show; ``"plugin"``
+        leaves it as counted.
+    categorical
+        Columns to read as labels, whatever their values.
+    continuous
+        Columns to read as amounts and bin, whatever their values.
+    bins
+        How many bins amounts get. By default it follows the number of rows.
+    n_jobs
+        Threads for large tables. None uses every allowed core.
 
     Attributes
     ----------
     selection_
         The result of `select_features`. `transform` keeps those columns in the table's order.
+    support_
+        Whether each column is kept.
+
+    References
+    ----------
+    Brown, Pocock, Zhao and Luján (2012), Conditional likelihood maximisation, *JMLR* 13, 27-66.
 
     Examples
     --------
@@ -56,8 +84,10 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        inputs = tags.input_tags
-        inputs.allow_nan = inputs.string = inputs.sparse = tags.target_tags.required = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        tags.input_tags.sparse = True
+        tags.target_tags.required = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
@@ -77,10 +107,57 @@ class FeatureSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         return np.asarray(self.support_)
 
 
-def mutual_info_scores(X: Any, y: Any, **options: Any) -> tuple[Array, Array]:
-    """The scores and p-values of `rank_features`, in column order.
+def mutual_info_scores(
+    X: Any,
+    y: Any,
+    *,
+    given: Any = None,
+    estimator: str = "chance",
+    categorical: Any = None,
+    continuous: Any = None,
+    bins: Any = None,
+    base: float = 2,
+    rng: Any = 0,
+    n_jobs: int | None = None,
+) -> tuple[Array, Array]:
+    """Each column's mutual information I(X; y) and its p-value, in column order.
 
-    It is a ``score_func`` for scikit-learn's ``SelectKBest``, ``SelectFdr`` and the like.
+    It is `rank_features` as a ``score_func`` for scikit-learn's ``SelectKBest``, ``SelectFdr`` and
+    the like. Set its options with ``functools.partial``.
+
+    Parameters
+    ----------
+    X
+        A frame, a mapping of columns, a 2-D array or a sparse matrix.
+    y
+        The target, one value a row.
+    given
+        Columns to condition on. They themselves score 0, with a p-value of 1.
+    estimator
+        ``"chance"`` takes from each information what unrelated columns would show; ``"plugin"``
+        leaves it as counted.
+    categorical
+        Columns to read as labels, whatever their values.
+    continuous
+        Columns to read as amounts and bin, whatever their values.
+    bins
+        How many bins amounts get. By default it follows the number of rows.
+    base
+        The base of the logarithm: 2 gives bits, and ``math.e`` nats.
+    rng
+        A seed or a NumPy generator, for whatever is drawn at random.
+    n_jobs
+        Threads for large tables. None uses every allowed core.
+
+    Returns
+    -------
+    scores, pvalues : numpy.ndarray
+        One of each for every column of `X`.
+
+    Raises
+    ------
+    ValueError
+        If the lengths differ, an option is invalid, or a named column is not in `X`.
 
     Examples
     --------
@@ -90,11 +167,22 @@ def mutual_info_scores(X: Any, y: Any, **options: Any) -> tuple[Array, Array]:
     array([False,  True])
     """
     check_indexes({"X": X, "y": y})
-    ranking = rank_features(X, checked_target(FeatureSelector(), y), **options)
-    ordered = ranking.reindex(_names(X))  # a column that was given adds nothing
-    return ordered["score"].fillna(0).to_numpy(copy=True), ordered["pvalue"].fillna(1).to_numpy(
-        copy=True
+    ranking = rank_features(
+        X,
+        checked_target(FeatureSelector(), y),
+        given=given,
+        estimator=estimator,
+        categorical=categorical,
+        continuous=continuous,
+        bins=bins,
+        base=base,
+        rng=rng,
+        n_jobs=n_jobs,
     )
+    ordered = ranking.reindex(_names(X))  # a column that was given adds nothing
+    scores = ordered["score"].fillna(0).to_numpy(copy=True)
+    pvalues = ordered["pvalue"].fillna(1).to_numpy(copy=True)
+    return scores, pvalues
 
 
 def _names(X: Any) -> list[Any]:

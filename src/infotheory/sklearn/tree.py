@@ -5,7 +5,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import ClassifierMixin, clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Bunch
 
@@ -17,6 +17,7 @@ from infotheory.data.frames import check_indexes, check_lengths, read_table, row
 from infotheory.data.frequencies import as_counts
 from infotheory.distributions.joint import JointDistribution
 from infotheory.sklearn.inputs import checked_table, checked_target
+from infotheory.sklearn.storing import StoredEstimator
 from infotheory.trees.fitted import FittedTree, fit_tree
 from infotheory.trees.growing import Growth, Training, grow, read_classes
 from infotheory.trees.pruning import pruning_path
@@ -25,26 +26,38 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+class TreeClassifier(ClassifierMixin, StoredEstimator):  # type: ignore[misc]
     """A decision tree grown on I(class; split), for tables as they come.
 
-    Numbers, dates, text, booleans, categoricals and missing values need no encoding. Ties go to
-    the first column and then to the lowest threshold.
+    Each node takes the split with the most gain, H(class) - H(class | branch). Numbers, dates,
+    text, booleans, categoricals and missing values need no encoding. Ties go to the first column
+    and then to the lowest threshold.
 
     Parameters
     ----------
     criterion
-        ``"entropy"`` (in bits), ``"gini"`` or ``"gain_ratio"``.
+        ``"entropy"`` maximizes the information gain, in bits, and ``"gini"`` the fall in Gini
+        impurity. ``"gain_ratio"`` compares the columns' best splits by their gain over H(branch).
     categorical_split
         ``"binary"`` makes two groups of categories; ``"multiway"`` gives each a branch, as in ID3.
-    max_depth, min_samples_split, min_samples_leaf, min_weight_fraction_leaf, min_impurity_decrease
-        As in scikit-learn's ``DecisionTreeClassifier``.
+    max_depth
+        The most splits on the way to a leaf, or None for no limit.
+    min_samples_split
+        The fewest rows that a node needs to be split; a float up to 1 is a share of all rows.
+    min_samples_leaf
+        The fewest rows that a leaf may have; a float up to 1 is a share of all rows.
+    min_weight_fraction_leaf
+        The least share of the total weight that a leaf may have, from 0 to 0.5.
+    min_impurity_decrease
+        The least that a split must gain, times its node's share of the total weight.
     class_weight
-        A dict by class, or ``"balanced"``.
+        A dict of weights by class, or ``"balanced"`` to give every class the same total weight.
     ccp_alpha
         The cost of a leaf in cost-complexity pruning, or ``"cv"`` to cross-validate it.
-    cv, random_state
-        The number of stratified folds for ``ccp_alpha="cv"``, and their seed.
+    cv
+        The number of stratified folds for ``ccp_alpha="cv"``.
+    random_state
+        The seed of those folds: an integer, a NumPy generator or ``RandomState``, or None.
     n_jobs
         Threads for large tables. None uses every allowed core.
 
@@ -54,6 +67,11 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         The sorted classes.
     ccp_alpha_
         The alpha that the tree was pruned at.
+
+    References
+    ----------
+    Breiman, Friedman, Olshen and Stone (1984), *Classification and Regression Trees*.
+    Quinlan (1986), Induction of decision trees, *Machine Learning* 1, 81-106.
 
     Examples
     --------
@@ -94,23 +112,72 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
-        inputs = tags.input_tags
-        inputs.allow_nan = inputs.string = inputs.sparse = True
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        tags.input_tags.sparse = True
         return tags
 
+    def __getstate__(self) -> dict[str, Any]:
+        state = dict(super().__getstate__())
+        if "model_" in state:
+            state["model_"] = state["model_"].to_state()
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__(state)
+        if isinstance(state.get("model_"), dict):  # version 1 stored the `FittedTree` itself
+            self.model_ = FittedTree.from_state(state["model_"])
+
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Grow and prune the tree. X is a frame, a mapping of columns or a 2-D array."""
+        """Grow and prune the tree.
+
+        Parameters
+        ----------
+        X
+            A frame, a mapping of columns, a 2-D array or a sparse matrix.
+        y
+            The class of each row.
+        sample_weight
+            How much each row counts. Rows of weight 0 are left out.
+
+        Returns
+        -------
+        TreeClassifier
+            This estimator, fitted.
+
+        Raises
+        ------
+        ValueError
+            If the lengths differ, an option is invalid, or `y` holds amounts or missing values.
+        """
         if self.ccp_alpha is None:
             raise ValueError('ccp_alpha is None; pass a number of at least 0, or "cv"')
         training = self._training(X, y, sample_weight)
         self.model_ = fit_tree(
             training, self._growth(), self.ccp_alpha, self.cv, self.random_state, self.n_jobs
         )
-        self.ccp_alpha_, self.n_classes_ = self.model_.alpha, len(self.classes_)
+        self.ccp_alpha_ = self.model_.alpha
+        self.n_classes_ = len(self.classes_)
         return self
 
-    def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
-        """The `ccp_alphas` at which the full tree shrinks, with its `impurities` and `leaves`."""
+    def cost_complexity_pruning_path(self, X: Any, y: Any, sample_weight: Any = None) -> Bunch:
+        """The alphas at which the full tree shrinks. The estimator itself is not fitted.
+
+        Parameters
+        ----------
+        X
+            A frame, a mapping of columns, a 2-D array or a sparse matrix.
+        y
+            The class of each row.
+        sample_weight
+            How much each row counts.
+
+        Returns
+        -------
+        sklearn.utils.Bunch
+            The rising `ccp_alphas`, with the number of `leaves` at each and their total
+            `impurities`.
+        """
         tree, _ = grow(clone(self)._training(X, y, sample_weight), self._growth(), self.n_jobs)
         path = pruning_path(tree)
         return Bunch(ccp_alphas=path.alphas, impurities=path.impurities, leaves=path.leaves)
@@ -122,7 +189,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         plain = all(f.levels is None and f.exact is None for f in tree.features)
         if plain and type(X) is np.ndarray and X.dtype.kind in "biuf":
             return tree.apply(X, self.n_jobs)
-        table, names = read_table("X", X, self.n_jobs), [f.name for f in tree.features]
+        table = read_table("X", X, self.n_jobs)
+        names = [feature.name for feature in tree.features]
         if list(table) != names and set(table) == set(names):  # scikit-learn checks only text
             raise ValueError(f"X has its columns in another order than at fit; pass {names}")
         return tree.apply(list(table.values()), self.n_jobs)
@@ -134,10 +202,11 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def predict_proba(self, X: Any) -> Array:
         """The class shares in each row's leaf, in the order of `classes_`."""
-        leaves, counts = self.apply(X), self._model.counts
-        if len(leaves) < len(counts):
-            counts, leaves = counts[leaves], np.arange(len(leaves))
-        return np.asarray((counts / counts.sum(axis=1, keepdims=True)).take(leaves, axis=0))
+        leaves = self.apply(X)
+        counts = self._model.counts
+        if len(leaves) < len(counts):  # divide whichever are fewer, rows or nodes
+            return _shares(counts[leaves])
+        return _shares(counts).take(leaves, axis=0)
 
     def get_depth(self) -> int:
         """The most splits on the way to a leaf."""
@@ -191,7 +260,8 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _training(self, X: Any, y: Any, sample_weight: Any) -> Training:
         check_jobs(self.n_jobs)
-        target, beside = checked_target(self, y), {"X": X, "y": y}
+        target = checked_target(self, y)
+        beside = {"X": X, "y": y}
         check_indexes(beside)
         table: dict[Hashable, Column] = read_table("X", _dense(checked_table(self, X, reset=True)))
         check_lengths("X", row_count(table), "y", len(target.values))
@@ -221,6 +291,10 @@ class TreeClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             )
         given = [self.class_weight.get(label, 1) for label in classes]
         return as_counts("class_weight", given, "weight").astype(float)
+
+
+def _shares(counts: Array) -> Array:
+    return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
 
 def _dense(X: Any) -> Any:

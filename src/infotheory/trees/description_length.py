@@ -5,33 +5,33 @@ import math
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory.counts.formulas import count_log_count
 from infotheory.data.columns import Column
 from infotheory.trees.features import fit_floats, midpoints
-from infotheory.trees.growing import Growth, Training
-from infotheory.trees.scan import grow_nodes
+from infotheory.trees.growing import Grower, Growth, Training, spans_of
 
 
 def description_length_cuts(values: Array, classes: Array) -> Array:
     """The sorted cuts of Fayyad and Irani (1993), for numbers or dates and class codes from 0."""
     labels = list(range(classes.max(initial=0) + 1))
     training = Training.prepare({"x": Column(values)}, (classes, labels), None, 1)
-    ranked, y, table = training.ranked, training.y, count_log_count(len(values))
-    rules = Growth().rules(len(labels), len(y), len(y))
-    cuts, pending = [], [(0, len(y), 0)]
+    grower = Grower(training, Growth())
+    below, above = [], []
+    pending = [grower.root]
     while pending:
-        node = pending.pop()
-        found = grow_nodes(ranked.entries, ranked.kinds, y, np.empty(0), table, rules, node, 0)
-        records = found[0].reshape(-1, 10)  # with no budget: the node, and any children unsplit
-        if len(records) == 1:
-            continue
-        spans = [(int(start), int(stop), 0) for start, stop in records[:, :2]]
-        n, entropies = np.diff(records[:, :2])[:, 0], records[:, 9]
-        k = [len(np.unique(y[ranked.entries[-1, start:stop]])) for start, stop, _ in spans]
-        signs = np.array([1, -1, -1])
-        cost = math.log(n[0] - 1) + math.log(3 ** k[0] - 2) - signs @ (k * entropies)
-        if signs @ (n * entropies) > cost:
-            cuts.append(records[0, 4:6])
-            pending += spans[1:]
-    below, above = np.array(cuts, np.int64).reshape(-1, 2).T
+        nodes, _ = grower.split(pending.pop(), budget=0)  # one split only
+        if len(nodes) > 1 and _shortens_description(nodes):
+            below.append(nodes[0]["below"])
+            above.append(nodes[0]["above"])
+            pending += spans_of(nodes[1:])
     return np.sort(midpoints(values[below], values[above], not fit_floats(values)))
+
+
+def _shortens_description(nodes: Array) -> bool:
+    """Whether the split of the first node into the other two gains more nats than it costs."""
+    rows = nodes["stop"] - nodes["start"]
+    entropies = -nodes["purity"] / rows
+    gain = nodes["purity"][1:].sum() - nodes["purity"][0]
+    class_codes = nodes["classes"] * entropies
+    cost = math.log(rows[0] - 1) + math.log(3 ** int(nodes["classes"][0]) - 2)
+    cost += class_codes[1:].sum() - class_codes[0]
+    return bool(gain > cost)

@@ -10,7 +10,17 @@ from infotheory._base.threads import thread_map
 from infotheory.data.columns import Column, as_ordered
 from infotheory.data.encoding import encode, sorted_codes
 from infotheory.data.frames import THREADED, row_count
-from infotheory.trees.scan import CATEGORIES, FEW_LEVELS, MANY_CATEGORIES, MISSING, NUMBERS
+from infotheory.trees.layout import (
+    CATEGORIES,
+    FEW_LEVELS,
+    MANY_CATEGORIES,
+    MISSING,
+    NUMBERS,
+    RANK_SHIFT,
+)
+
+#: What a category that the tree never saw is routed as.
+_UNSEEN = -1
 
 
 class Feature(NamedTuple):
@@ -29,7 +39,7 @@ class Ranked(NamedTuple):
     features: list[Feature]
     columns: list[Column]
     kinds: Array
-    #: As `grow_nodes` takes them.
+    #: A line for each column, as `layout` describes. A row's position is its number.
     entries: Array
 
 
@@ -37,41 +47,49 @@ def rank_columns(table: Mapping[Hashable, Column], n_jobs: int | None) -> Ranked
     rows = row_count(table)
     if rows >= MISSING:
         raise ValueError(f"there are {rows:,} rows and the limit is {MISSING - 1:,}; use a sample")
-    names, columns = list(table), list(table.values())
-    entries = np.empty((len(table) + 1, rows), np.int64)
-    entries[-1] = np.arange(rows)
+    names = list(table)
+    columns = list(table.values())
+    entries = np.empty((len(table), rows), np.int64)
 
     def rank(j: int) -> Feature:
-        ordered = as_ordered(columns[j])
-        if ordered is None:
+        amounts = as_ordered(columns[j])
+        if amounts is None:
             codes, levels = sorted_codes(columns[j])
-            np.bitwise_or(codes << 32, entries[-1], out=entries[j])
+            np.bitwise_or(codes << RANK_SHIFT, np.arange(rows), out=entries[j])
             entries[j].sort()
             return Feature(names[j], levels, None)
-        columns[j], values, absent = (
-            ordered,
-            np.ascontiguousarray(ordered.values),
-            ordered.missing(),
-        )
-        known = rows if absent is None else rows - np.count_nonzero(absent)
-        if absent is None:
-            order = values.argsort()
-        else:
-            there = np.flatnonzero(~absent)
-            order = np.append(there[values[there].argsort()], np.flatnonzero(absent))
-        values = values[order]
-        entries[j, 0] = 0
-        np.cumsum(values[1:] != values[:-1], out=entries[j, 1:])
-        entries[j, known:] = MISSING
-        entries[j] <<= 32
-        entries[j] |= order
-        return Feature(names[j], None, None if fit_floats(values) else values.dtype)
+        columns[j] = amounts
+        _rank_amounts(amounts, entries[j])
+        return Feature(names[j], None, None if fit_floats(amounts.values) else amounts.values.dtype)
 
     features = thread_map(rank, range(len(table)), n_jobs if entries.size > THREADED else 1)
-    levels = np.array([len(feature.levels or ()) for feature in features])
-    many = (levels > FEW_LEVELS) & (len(features) > 1)  # a lone column has no rival to crowd out
-    kinds = np.where(many, MANY_CATEGORIES, np.where(levels > 0, CATEGORIES, NUMBERS))
+    kinds = np.array([_kind(feature, len(features)) for feature in features])
     return Ranked(features, columns, kinds, entries)
+
+
+def _rank_amounts(column: Column, entries: Array) -> None:
+    values = np.ascontiguousarray(column.values)
+    absent = column.missing()
+    if absent is None:
+        known = len(values)
+        order = values.argsort()
+    else:
+        present = np.flatnonzero(~absent)
+        known = len(present)
+        order = np.append(present[values[present].argsort()], np.flatnonzero(absent))
+    values = values[order]
+    entries[0] = 0
+    np.cumsum(values[1:] != values[:-1], out=entries[1:])
+    entries[known:] = MISSING
+    entries <<= RANK_SHIFT
+    entries |= order
+
+
+def _kind(feature: Feature, columns: int) -> int:
+    if feature.levels is None:
+        return NUMBERS
+    # A lone column has no rival that its many levels could crowd out.
+    return MANY_CATEGORIES if len(feature.levels) > FEW_LEVELS and columns > 1 else CATEGORIES
 
 
 def fit_floats(values: Array) -> bool:
@@ -84,13 +102,16 @@ def fit_floats(values: Array) -> bool:
 def midpoints(below: Array, above: Array, exact: bool) -> Array:
     """Thresholds t with ``below <= t < above``, in the values' own dtype if `exact`."""
     if exact and below.dtype.kind != "f":
-        low, high = (
-            side.view("i8") if side.dtype.kind in "mM" else side for side in (below, above)
-        )
-        return np.asarray((low >> 1) + (high >> 1) + (low & high & 1)).view(below.dtype)
-    below, above = (side if exact else side.astype(float) for side in (below, above))
+        dtype = below.dtype
+        if dtype.kind in "mM":
+            below, above = below.view("i8"), above.view("i8")
+        # Halving first avoids overflow. Two odd numbers then lose 1 between them.
+        return np.asarray((below >> 1) + (above >> 1) + (below & above & 1)).view(dtype)
+    if not exact:
+        below, above = below.astype(float), above.astype(float)
     with np.errstate(invalid="ignore"):
         middle = below / 2 + above / 2
+    # Neighboring floats and infinities have nothing between them.
     return np.where((below <= middle) & (middle < above), middle, below)
 
 
@@ -101,23 +122,36 @@ def as_floats(feature: Feature, column: Column, thresholds: Array | None) -> Arr
     the tree's sorted `thresholds` that lie below each value.
     """
     if feature.levels is not None:
-        coded = encode(column)
-        index = {label: code for code, label in enumerate(feature.levels)}
-        known = [index.get(label, -1) for label in coded.labels_of(np.arange(coded.size))]
-        return np.array(known, float)[coded.codes()]
-    ordered, absent = as_ordered(column._replace(categorical=False)), column.missing()
+        return _level_positions(feature.levels, column)
+    absent = column.missing()
     if absent is not None and absent.all():
         return np.full(len(absent), np.nan)
-    kind = feature.exact.kind if feature.exact is not None and feature.exact.kind in "mM" else "iuf"
-    if ordered is None or ordered.values.dtype.kind not in kind:
-        held = {"M": "dates", "m": "durations"}.get(kind, "numbers")
-        raise ValueError(
-            f"column {feature.name!r} held {held} when the tree was fitted and now holds something "
-            f"else; convert it to {held}"
-        )
-    values = ordered.values
+    values = _amounts(feature, column)
     if thresholds is not None:
         if {values.dtype.kind, thresholds.dtype.kind} == {"i", "u"}:  # would meet as floats
             values, thresholds = values.astype(object), thresholds.astype(object)
         values = np.searchsorted(thresholds, values)
     return values if absent is None else np.where(absent, np.nan, values)
+
+
+def _level_positions(levels: Sequence[Any], column: Column) -> Array:
+    coded = encode(column)
+    index = {label: position for position, label in enumerate(levels)}
+    positions = [index.get(label, _UNSEEN) for label in coded.labels_of(np.arange(coded.size))]
+    return np.asarray(np.array(positions, float)[coded.codes()])
+
+
+def _amounts(feature: Feature, column: Column) -> Array:
+    """The column's numbers, dates or durations, whichever `feature` held."""
+    held = "numbers" if feature.exact is None else _noun(feature.exact)
+    amounts = as_ordered(column._replace(categorical=False))
+    if amounts is None or _noun(amounts.values.dtype) != held:
+        raise ValueError(
+            f"column {feature.name!r} held {held} when the tree was fitted and now holds something "
+            f"else; convert it to {held}"
+        )
+    return amounts.values
+
+
+def _noun(dtype: np.dtype[Any]) -> str:
+    return {"M": "dates", "m": "durations"}.get(dtype.kind, "numbers")

@@ -15,19 +15,22 @@ from infotheory.counts.contingency import Contingency
 from infotheory.counts.samples import Labelled
 from infotheory.data.frequencies import as_counts
 from infotheory.distributions.joint import JointDistribution
-from infotheory.trees import pruning
+from infotheory.trees import pruning, validation
 from infotheory.trees.growing import Growth, Training, grow
-from infotheory.trees.scan import grow_nodes
+from infotheory.trees.layout import LEAF
 from infotheory.trees.tree import Tree
 
 if TYPE_CHECKING:
     import pandas as pd
 
+#: Rules below this depth are indented no further, and show their depth as a number.
 _DEEPEST_INDENT = 40
 
 
 @dataclasses.dataclass(frozen=True)
 class FittedTree:
+    """What fitting finds. `TreeClassifier`, `best_split` and the plots all read this."""
+
     tree: Tree
     classes: Sequence[Any]
     #: The weight of each class in each node.
@@ -37,9 +40,18 @@ class FittedTree:
     #: The columns of the cross-validated pruning curve, if one chose `alpha`.
     curve: dict[str, Array] | None = None
 
+    def to_state(self) -> dict[str, Any]:
+        """The fitted tree as plain arrays and built-in values."""
+        return vars(self) | {"tree": self.tree.to_state()}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "FittedTree":
+        return cls(**state | {"tree": Tree.from_state(state["tree"])})
+
     def importances(self) -> Array:
         """Each column's share of the weighted gain."""
-        nodes, split = self.tree.nodes, ~self.tree.is_leaf
+        nodes = self.tree.nodes
+        split = ~self.tree.is_leaf
         gains = (self.tree.gains * nodes["weight"])[split]
         sums = np.bincount(nodes["feature"][split], gains, len(self.tree.features))
         return np.asarray(sums / (sums.sum() or 1))
@@ -50,16 +62,19 @@ class FittedTree:
 
     def branch(self, child: int) -> str:
         """What leads to `child`, without the column's name, such as ``<= 2.5 or missing``."""
-        nodes, categories = self.tree.nodes, self.tree.categories(child)
+        categories = self.tree.categories(child)
         if categories is not None:
-            shown = ["missing" if c is None else str(c) for c in categories]
+            shown = ["missing" if label is None else str(label) for label in categories]
             return f"= {shown[0]}" if len(shown) == 1 else f"in {{{', '.join(shown)}}}"
-        parent = nodes["parent"][child]
-        left, threshold = child == parent + 1, self.tree.threshold(parent)
-        if nodes["cut"][parent] == math.inf:
-            return "is not missing" if left else "is missing"
-        missing = nodes["saw_missing"][parent] and nodes["fallback"][parent] == child
-        return f"{'<=' if left else '>'} {threshold}{' or missing' if missing else ''}"
+        parent = self.tree.nodes["parent"][child]
+        split = self.tree.nodes[parent]
+        is_left = child == parent + 1
+        if split["cut"] == math.inf:
+            return "is not missing" if is_left else "is missing"
+        comparison = f"{'<=' if is_left else '>'} {self.tree.threshold(parent)}"
+        if split["saw_missing"] and split["fallback"] == child:
+            return f"{comparison} or missing"
+        return comparison
 
     def condition(self, child: int) -> str:
         return f"{self.feature_name(self.tree.nodes['parent'][child])} {self.branch(child)}"
@@ -79,14 +94,16 @@ class FittedTree:
     def frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        tree, nodes = self.tree, self.tree.nodes
-        every, names = range(len(nodes)), [feature.name for feature in tree.features] + [None]
-        thresholds = (
-            pd.Series(map(tree.threshold, every), dtype=object) if tree.exact else nodes["cut"]
-        )
+        tree = self.tree
+        nodes = tree.nodes
+        every = range(len(nodes))
+        names = [None if j == LEAF else tree.features[j].name for j in nodes["feature"].tolist()]
+        thresholds = nodes["cut"]
+        if tree.exact:
+            thresholds = pd.Series(map(tree.threshold, every), dtype=object)
         groups = [None if tree.is_leaf[i] else tree.categories(i + 1) for i in every]
         columns = {
-            "feature": pd.Series([names[j] for j in nodes["feature"]], dtype=object),
+            "feature": pd.Series(names, dtype=object),
             "threshold": thresholds,
             "n": nodes["rows"],
             "impurity": nodes["impurity"],
@@ -101,18 +118,22 @@ class FittedTree:
         return pd.DataFrame(columns).rename_axis("node")
 
     def rules(self) -> str:
-        lines, nodes = [], self.tree.nodes
-        for node, depth in enumerate(nodes["depth"].tolist()):
-            indent = "|   " * min(depth - 1, _DEEPEST_INDENT)
-            line = f"[{depth}] " * (depth > _DEEPEST_INDENT) + (
-                self.condition(node) if node else ""
-            )
+        if self.tree.is_leaf[0]:
+            return printable(f"always: {self._verdict(0)}")
+        lines = []
+        for node, depth in enumerate(self.tree.nodes["depth"][1:].tolist(), start=1):
+            line = self.condition(node)
+            if depth > _DEEPEST_INDENT:
+                line = f"[{depth}] {line}"
             if self.tree.is_leaf[node]:
-                best = nodes["prediction"][node]
-                share = f"{self.counts[node, best]:.10g} of {self.counts[node].sum():.10g}"
-                line = f"{line or 'always'}: {self.classes[best]} ({share})"
-            lines += [indent + printable(line)] * bool(line)
+                line = f"{line}: {self._verdict(node)}"
+            lines.append("|   " * min(depth - 1, _DEEPEST_INDENT) + printable(line))
         return "\n".join(lines)
+
+    def _verdict(self, leaf: int) -> str:
+        best = self.tree.nodes["prediction"][leaf]
+        counts = self.counts[leaf]
+        return f"{self.classes[best]} ({counts[best]:.10g} of {counts.sum():.10g})"
 
 
 def fit_tree(
@@ -124,27 +145,34 @@ def fit_tree(
     n_jobs: int | None = None,
 ) -> FittedTree:
     """Grow a tree and prune it at `alpha`: a number, ``"cv"``, or None to keep every split."""
-    scored, curve = [], None
+    scored = []
     if isinstance(alpha, str):
         if alpha != "cv":
             raise ValueError(f'ccp_alpha is {alpha!r}; pass a number of at least 0, or "cv"')
-        grow_nodes.expect(1e-6 * (8 * training.ranked.entries.size * check_integer("cv", folds, 2)))
-        if len(training.y) > 1:
-            scored = pruning.fold_accuracies(training, growth, folds, rng, n_jobs)
+        # The folds come first, since the full tree uses up the sorted columns.
+        scored = validation.score_folds(training, growth, folds, rng, n_jobs)
         alpha = 0.0
     elif alpha is not None:
         alpha = check_number("ccp_alpha", alpha)
+
     tree, rows = grow(training, growth, n_jobs)
     leaves = np.flatnonzero(tree.is_leaf).repeat(tree.nodes["rows"][tree.is_leaf])
+    curve = None
     if scored:
-        curve = pruning.accuracy_curve(pruning.pruning_path(tree), scored)
-        alpha = pruning.best_alpha(curve)
+        curve = validation.pruning_curve(pruning.pruning_path(tree), scored)
+        alpha = validation.best_alpha(curve)
     if alpha is not None:
-        tree, moved = pruning.prune(tree, alpha)
-        leaves = moved[leaves]
-    size, classes = len(tree.nodes), len(training.classes)
+        tree, renumbered = pruning.prune(tree, alpha)
+        leaves = renumbered[leaves]
+    counts = _class_counts(tree, training, rows, leaves)
+    return FittedTree(tree, training.classes, counts, growth.criterion, alpha or 0.0, curve)
+
+
+def _class_counts(tree: Tree, training: Training, rows: Array, leaves: Array) -> Array:
+    """The weight of each class in each node, from the training `rows` and the leaf of each."""
+    size = len(tree.nodes)
+    classes = len(training.classes)
     check_fits(16 * size * classes, "the class counts", "use fewer classes, or a max_depth")
     weights = None if training.weights is None else training.weights[rows]
     counts = np.bincount(leaves * classes + training.y[rows], weights, size * classes)
-    counts = tree.over_subtrees(counts.reshape(size, classes))
-    return FittedTree(tree, training.classes, counts, growth.criterion, alpha or 0.0, curve)
+    return tree.over_subtrees(counts.reshape(size, classes))

@@ -1,27 +1,43 @@
-"""Growing a tree: its options, its training rows, and the nodes that the scan finds."""
+"""Growing a tree: its options, its training rows, and the calls of the scan."""
 
 import dataclasses
 import math
 from collections.abc import Hashable, Mapping
-from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory._base.checks import check_choice, check_integer, check_number, plural, unit
+from infotheory._base.checks import check_choice, check_integer, check_number, plural
 from infotheory._base.progress import Progress
 from infotheory._base.threads import thread_map
 from infotheory.counts.formulas import count_log_count
-from infotheory.counts.samples import check_classes
 from infotheory.data.columns import Column
 from infotheory.data.encoding import sorted_codes
-from infotheory.trees.features import Ranked, midpoints, rank_columns
-from infotheory.trees.scan import PENDING, ROW, Rules, grow_nodes
-from infotheory.trees.tree import NODE, Tree
+from infotheory.data.frames import THREADED
+from infotheory.data.plan import check_classes
+from infotheory.trees.features import Ranked, rank_columns
+from infotheory.trees.impurities import get_criterion
+from infotheory.trees.layout import (
+    CANDIDATE,
+    NUMBERS,
+    PENDING,
+    ROUTE,
+    ROW,
+    SCANNED_NODE,
+    TALLY,
+    Rows,
+    Rules,
+    Scratch,
+)
+from infotheory.trees.linking import link_nodes
+from infotheory.trees.scan import Workspace, grow_nodes, uncompiled_seconds
+from infotheory.trees.tree import Tree
 
 #: Entries that one call of the kernel scans before it hands back, for threads and Ctrl-C.
 _BUDGET = 2_000_000
+#: Nodes, and routes, that one call has room for: more than most budgets make, in about a megabyte.
+_ROOM = 2**14
 
 
 @dataclasses.dataclass(frozen=True)
@@ -36,35 +52,30 @@ class Growth:
     min_weight_fraction_leaf: float = 0.0
     min_impurity_decrease: float = 0.0
 
-    def rules(self, classes: int, rows: int, weight: float) -> Rules:
-        check_choice("criterion", self.criterion, ["entropy", "gini", "gain_ratio"])
+    def rules(self, rows: int, weight: float) -> Rules:
+        """The options, checked, for a root of this many `rows` and this `weight`."""
+        criterion = get_criterion(self.criterion)
         check_choice("categorical_split", self.categorical_split, ["binary", "multiway"])
-        gini = self.criterion == "gini"
         depth = rows if self.max_depth is None else check_integer("max_depth", self.max_depth)
-        leaf = _rows("min_samples_leaf", self.min_samples_leaf, 1, rows)
-        split = _rows("min_samples_split", self.min_samples_split, 2, rows)
+        leaf = _row_limit("min_samples_leaf", self.min_samples_leaf, 1, rows)
+        split = _row_limit("min_samples_split", self.min_samples_split, 2, rows)
         decrease = check_number("min_impurity_decrease", self.min_impurity_decrease)
+        fraction = check_number("min_weight_fraction_leaf", self.min_weight_fraction_leaf, 0, 0.5)
         return Rules(
-            classes,
-            gini,
-            self.criterion == "gain_ratio",
-            self.categorical_split == "multiway",
-            min(depth, rows),
-            max(split, 2 * leaf),
-            leaf,
-            check_number("min_weight_fraction_leaf", self.min_weight_fraction_leaf, 0, 0.5)
-            * weight,
-            decrease * weight * (1 if gini else unit(2)),
+            impurity=criterion.impurity,
+            by_ratio=criterion.by_ratio,
+            multiway=self.categorical_split == "multiway",
+            max_depth=min(depth, rows),
+            min_split=max(split, 2 * leaf),
+            min_leaf=leaf,
+            min_weight=fraction * weight,
+            min_gain=decrease * weight * criterion.unit,
         )
 
 
-def _rows(name: str, value: Any, least: int, rows: int) -> int:
-    """A number of rows, or a share of them."""
-    if (
-        isinstance(value, float | np.floating)
-        and not isinstance(value, Integral)
-        and 0 < value <= 1
-    ):
+def _row_limit(name: str, value: Any, least: int, rows: int) -> int:
+    """A number of rows, given as such or as a share of all `rows`."""
+    if isinstance(value, float | np.floating) and 0 < value <= 1:
         return max(least, math.ceil(value * rows))
     return min(check_integer(name, value, least), rows + 1)
 
@@ -97,6 +108,12 @@ class Training(NamedTuple):
         weights = None if weights is None else weights.astype(float)
         return cls(rank_columns(table, n_jobs), codes.astype(np.int32), classes, weights)
 
+    def announce(self, growth: Growth, trees: int = 1) -> None:
+        """Say how much growing is to come, so that the scan is compiled at once if that repays."""
+        rows = len(self.y)
+        depth = growth.rules(rows, 1.0).max_depth
+        grow_nodes.expect(trees * uncompiled_seconds(rows, self.ranked.kinds, depth))
+
 
 def read_classes(name: str, y: Column) -> tuple[Array, list[Any]]:
     """Each row's position in the sorted classes, and the classes."""
@@ -109,97 +126,137 @@ def read_classes(name: str, y: Column) -> tuple[Array, list[Any]]:
     return sorted_codes(y)
 
 
-def grow(
-    training: Training, growth: Growth, n_jobs: int | None = None, rows: Array | None = None
-) -> tuple[Tree, Array]:
-    """The full tree and its rows, leaf by leaf.
+class Span(NamedTuple):
+    """A node that is yet to be split: its range of positions, and its depth."""
 
-    With a mask of `rows` it grows on a copy of those. Without, it uses up `training`'s entries.
+    start: int
+    stop: int
+    depth: int
+
+
+class Grower:
+    """The rows of one tree, which move as its nodes are split. Threads may split different nodes.
+
+    With a mask of rows to `keep` it works on a copy of those. Without, it uses up `training`'s
+    entries.
     """
-    ranked, weights = training.ranked, training.weights
-    entries = ranked.entries
-    if rows is not None:
-        entries = np.empty((len(entries), np.count_nonzero(rows)), np.int64)
-        for source, kept in zip(ranked.entries, entries, strict=True):
-            np.compress(rows[source & ROW], source, out=kept)
-    size = entries.shape[1]
-    if weights is None or weights.min() == weights.max():
-        scale, shares, table = (
-            1.0 if weights is None else weights[0],
-            np.empty(0),
-            count_log_count(size),
+
+    def __init__(
+        self,
+        training: Training,
+        growth: Growth,
+        keep: Array | None = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        ranked = training.ranked
+        if keep is None:
+            self._entries = ranked.entries
+            numbers = np.arange(len(training.y), dtype=np.int32)
+        else:
+            self._entries = _entries_of(ranked.entries, keep, n_jobs)
+            numbers = np.flatnonzero(keep).astype(np.int32)
+        size = len(numbers)
+
+        weights = training.weights
+        if weights is None or weights.min() == weights.max():
+            #: The weight that the scan counts as 1.
+            self.weight_unit = 1.0 if weights is None else float(weights[0])
+            weights = np.empty(0)
+            self._table = count_log_count(size)
+        else:  # weights near 1 keep c ln c precise, and a power of 2 changes no digit
+            self.weight_unit = 2.0 ** math.frexp(weights.mean())[1]
+            weights = weights[numbers] / self.weight_unit
+            self._table = np.empty(0)
+
+        self.root = Span(0, size, 0)
+        self.rows = Rows(numbers, training.y[numbers], weights)
+        self._rules = growth.rules(size, float(weights.sum()) if len(weights) else size)
+        self._scratch = Scratch(
+            branches=np.empty(size, np.int32),
+            destinations=np.empty(size, np.int32),
+            entries=np.empty(size, np.int64),
+            weights=np.empty(len(weights)),
         )
-    else:  # weights near 1 keep c ln c precise
-        scale = 2.0 ** math.frexp(weights.mean())[1]
-        shares, table = weights / scale, np.empty(0)
-    total = float(shares[entries[-1]].sum()) if len(shares) else size
-    rules = growth.rules(len(training.classes), size, total)
+        self._kinds = ranked.kinds
+        self._has_categories = bool((ranked.kinds != NUMBERS).any())
+        self._classes = len(training.classes)
+        self._most_levels = max(2, *(len(feature.levels or ()) for feature in ranked.features))
 
-    def step(root: Any) -> tuple[Array, Array]:
-        return grow_nodes(entries, ranked.kinds, training.y, shares, table, rules, root, _BUDGET)
+    def split(self, span: Span, budget: int = _BUDGET) -> tuple[Array, Array]:
+        """The `SCANNED_NODE`s and `ROUTE`s from `span` down, for about `budget` entries."""
+        size = span.stop - span.start
+        edges = np.empty(min(self._most_levels, size) + 1, np.int64)
+        nodes = np.empty(min(2 * size, _ROOM) + len(edges), SCANNED_NODE)
+        routes = np.empty(_ROOM + len(edges) if self._has_categories else 0, ROUTE)
+        root = nodes[0]
+        root["start"], root["stop"], root["depth"] = span
+        workspace = Workspace(
+            tallies=np.zeros(self._classes, TALLY),
+            present=np.empty(self._classes, np.uint64),
+            candidates=np.empty(len(self._kinds), CANDIDATE),
+            edges=edges,
+            stack=np.empty(len(nodes), np.int64),
+        )
+        node_count, route_count = grow_nodes(
+            self._entries,
+            self._kinds,
+            nodes,
+            self._rules,
+            budget,
+            self.rows,
+            self._table,
+            self._scratch,
+            workspace,
+            routes if self._has_categories else None,
+        )
+        return nodes[:node_count].copy(), routes[:route_count].copy()
 
-    found, routes, pending = [], [], [(0, size, 0)]
+
+def _entries_of(entries: Array, keep: Array, n_jobs: int | None) -> Array:
+    """The entries of the rows to `keep`, whose positions close up."""
+    shifts = -np.cumsum(~keep)
+    shifts[~keep] = np.iinfo(np.int64).min  # makes any entry negative
+    kept = np.empty((len(entries), np.count_nonzero(keep)), np.int64)
+
+    def copy(feature: int) -> None:
+        moved = shifts[entries[feature] & ROW]
+        moved += entries[feature]
+        np.compress(moved >= 0, moved, out=kept[feature])
+
+    thread_map(copy, range(len(entries)), n_jobs if entries.size > THREADED else 1)
+    return kept
+
+
+def spans_of(nodes: Array) -> list[Span]:
+    return [Span(*fields) for fields in nodes[["start", "stop", "depth"]].tolist()]
+
+
+def grow(
+    training: Training, growth: Growth, n_jobs: int | None = None, keep: Array | None = None
+) -> tuple[Tree, Array]:
+    """The full tree, and the numbers of its rows, leaf by leaf.
+
+    With a mask of rows to `keep` it grows on a copy of those. Without, it uses up `training`'s
+    entries.
+    """
+    training.announce(growth)
+    grower = Grower(training, growth, keep, n_jobs)
+    size = grower.root.stop
+    finished: list[Array] = []
+    routes: list[Array] = []
+    pending = [grower.root]
     with Progress("Growing the tree", size) as progress:
         while pending:
-            results = thread_map(step, pending, n_jobs)
-            records = np.concatenate([nodes for nodes, _ in results]).reshape(-1, 10)
-            waiting = records[:, 3] == PENDING
-            found.append(records[~waiting])
-            routes += [levels for _, levels in results]
-            pending = list(map(tuple, records[waiting, :3].astype(np.int64).tolist()))
-            pending.sort(key=lambda node: node[0] - node[1])
-            progress.show(size - sum(stop - start for start, stop, _ in pending))
-    tree = _assemble(np.concatenate(found), np.concatenate(routes).reshape(-1, 4), ranked)
-    tree.nodes["weight"] *= scale
-    tree.nodes["impurity"] /= 1 if rules.gini else unit(2)
-    return tree, entries[-1].copy()
-
-
-def _assemble(records: Array, levels: Array, ranked: Ranked) -> Tree:
-    """Link the nodes, which came in any order. By start and then depth, they are depth-first."""
-    size = len(records)
-    keys = records[:, 0].astype(np.int64) * size + records[:, 2].astype(np.int64)
-    order = keys.argsort()
-    records, keys, index = records[order], keys[order], np.arange(size)
-    start, stop, depth, feature, below, above, side, prediction = records[:, :8].astype(np.int64).T
-    nodes = np.zeros(size, NODE)
-    nodes["depth"], nodes["feature"], nodes["prediction"] = depth, feature, prediction
-    nodes["rows"], nodes["saw_missing"], nodes["cut"] = stop - start, side >= 0, np.nan
-    nodes["weight"], nodes["impurity"] = records[:, 8:].T
-
-    # By depth, siblings are adjacent, and a parent is the last node before them one level up.
-    by_depth = np.sort(depth * size + index)
-    parent = by_depth[np.searchsorted(by_depth, (depth - 1) * size + index) - 1] % size
-    parent[0] = -1
-    nodes["parent"] = parent
-    first_child = np.searchsorted(by_depth, (depth + 1) * size + index)
-
-    def child(node: Array, branch: Array) -> Array:
-        return np.asarray(by_depth[first_child[node] + branch] % size)
-
-    heaviest = np.lexsort((-nodes["weight"], parent))[1:]
-    heaviest = heaviest[np.diff(parent[heaviest], prepend=-1) > 0]
-    nodes["fallback"][parent[heaviest]] = heaviest
-    nodes["fallback"][side >= 0] = child(index[side >= 0], side[side >= 0])
-
-    routes = levels.astype(np.int64)
-    owner = np.searchsorted(keys, routes[:, 0] * size + routes[:, 1])
-    routes = np.column_stack([owner, routes[:, 2], child(owner, routes[:, 3])])
-
-    exact = {}
-    by_feature = np.argsort(feature, kind="stable")
-    used, firsts = np.unique(feature[by_feature], return_index=True)
-    for j, splits in zip(used.tolist(), np.split(by_feature, firsts[1:]), strict=True):
-        if j < 0 or ranked.features[j].levels is not None:
-            continue
-        upper = ranked.columns[j].take(above[splits])
-        is_exact = ranked.features[j].exact is not None
-        cuts = midpoints(ranked.columns[j].values[below[splits]], upper.values, is_exact)
-        absent = upper.missing()
-        real = slice(None) if absent is None else ~absent
-        cuts = cuts[real]
-        if is_exact:
-            exact[j], cuts = np.unique(cuts, return_inverse=True)
-        nodes["cut"][splits] = np.inf  # stays where the split is between known and missing
-        nodes["cut"][splits[real]] = cuts
-    return Tree(nodes, routes[np.argsort(owner, kind="stable")], ranked.features, exact)
+            results = thread_map(grower.split, pending, n_jobs)
+            pending = []
+            for nodes, levels in results:
+                routes.append(levels)
+                unsplit = nodes["feature"] == PENDING
+                finished.append(nodes.compress(~unsplit))
+                pending += spans_of(nodes.compress(unsplit))
+            pending.sort(key=lambda span: span.stop - span.start, reverse=True)
+            progress.show(size - sum(span.stop - span.start for span in pending))
+    tree = link_nodes(np.concatenate(finished), np.concatenate(routes), training.ranked)
+    tree.nodes["weight"] *= grower.weight_unit
+    tree.nodes["impurity"] /= get_criterion(growth.criterion).unit
+    return tree, grower.rows.numbers

@@ -1,4 +1,4 @@
-"""A grown tree as flat arrays in depth-first order, and the routing of rows through it."""
+"""A grown tree as flat arrays in depth-first order."""
 
 import dataclasses
 import functools
@@ -13,7 +13,8 @@ from infotheory._base.kernels import kernel
 from infotheory._base.threads import thread_map
 from infotheory.data.columns import Column
 from infotheory.trees.features import Feature, as_floats
-from infotheory.trees.scan import LEAF
+from infotheory.trees.layout import LEAF
+from infotheory.trees.routing import ROUTE_CHILD, ROUTE_LEVEL, ROUTE_NODE, Routing, descend
 
 #: One record a node. The root comes first, and a node's subtree follows it.
 NODE = np.dtype(
@@ -30,17 +31,51 @@ NODE = np.dtype(
         ("prediction", "i8"),
     ]
 )
+#: Rows that a thread routes at a time: few enough for their floats to stay in the cache.
 _ROWS_A_TASK = 2**14
+#: A gain below this is rounding.
+_LEAST_GAIN = 1e-14
 
 
 @dataclasses.dataclass(frozen=True)
 class Tree:
+    """The shape of a tree and its splits."""
+
     nodes: Array
     #: One row for each category that a node has seen: node, level, child. Sorted.
     routes: Array
     features: Sequence[Feature]
     #: The sorted thresholds of each column that floats cannot hold.
     exact: dict[int, Array]
+
+    def to_state(self) -> dict[str, Any]:
+        """The tree as plain arrays and built-in values."""
+        features = [
+            feature._asdict() | {"exact": None if feature.exact is None else feature.exact.str}
+            for feature in self.features
+        ]
+        return {
+            "nodes": {field: self.nodes[field].copy() for field in NODE.names or ()},
+            "routes": self.routes,
+            "features": features,
+            "thresholds": [self.exact.get(j) for j in range(len(features))],
+        }
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> "Tree":
+        nodes = np.zeros(len(state["nodes"]["parent"]), NODE)
+        for field, values in state["nodes"].items():
+            nodes[field] = values
+        features = [
+            Feature(**fields | {"exact": fields["exact"] and np.dtype(fields["exact"])})
+            for fields in state["features"]
+        ]
+        exact = {j: cuts for j, cuts in enumerate(state["thresholds"]) if cuts is not None}
+        return cls(nodes, state["routes"], features, exact)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Version 1 pickled a tree with its cached arrays, whose form has since changed."""
+        vars(self).update({field.name: state[field.name] for field in dataclasses.fields(self)})
 
     @functools.cached_property
     def is_leaf(self) -> Array:
@@ -62,7 +97,7 @@ class Tree:
         """Each node's impurity less the mean of its children's; 0 for a leaf."""
         weight, impurity = self.nodes["weight"], self.nodes["impurity"]
         gains = impurity - self.over_children(weight * impurity) / weight
-        return np.where(self.is_leaf | (gains < 1e-14), 0, gains)  # below that is rounding
+        return np.where(self.is_leaf | (gains < _LEAST_GAIN), 0, gains)
 
     def children(self, node: int) -> Array:
         order, parents = self._by_parent
@@ -75,7 +110,8 @@ class Tree:
 
     def threshold(self, node: int) -> Any:
         """The greatest value that goes left; NaN unless the node splits numbers or dates."""
-        feature, cut = int(self.nodes["feature"][node]), float(self.nodes["cut"][node])
+        feature = int(self.nodes["feature"][node])
+        cut = float(self.nodes["cut"][node])
         if feature not in self.exact or not math.isfinite(cut):
             return cut
         value = self.exact[feature][int(cut)]
@@ -87,9 +123,9 @@ class Tree:
         levels = None if parent < 0 else self.features[self.nodes["feature"][parent]].levels
         if levels is None:
             return None
-        first = self._routing[2]
-        routes = self.routes[first[parent] : first[parent + 1]]
-        return tuple(levels[level] for level in routes[routes[:, 2] == child, 1])
+        starts = self._routing.route_starts
+        routes = self.routes[starts[parent] : starts[parent + 1]]
+        return tuple(levels[i] for i in routes[routes[:, ROUTE_CHILD] == child, ROUTE_LEVEL])
 
     def collapsed(self, collapse: Array) -> tuple["Tree", Array]:
         """The tree with the marked nodes made leaves, and the node that now holds each old one.
@@ -97,13 +133,16 @@ class Tree:
         A marked node's descendants must be marked too.
         """
         keep = np.append(True, ~collapse[self.nodes["parent"][1:]])
-        new = keep.cumsum() - 1
-        nodes, cut = self.nodes[keep], collapse[keep]
-        nodes["parent"][1:], nodes["fallback"] = new[nodes["parent"][1:]], new[nodes["fallback"]]
-        nodes["feature"][cut], nodes["cut"][cut] = LEAF, np.nan
-        routes = self.routes[~collapse[self.routes[:, 0]]]
-        routes[:, ::2] = new[routes[:, ::2]]
-        return Tree(nodes, routes, self.features, self.exact), new
+        renumbered = keep.cumsum() - 1
+        nodes = self.nodes.compress(keep)
+        nodes["parent"][1:] = renumbered[nodes["parent"][1:]]
+        nodes["fallback"] = renumbered[nodes["fallback"]]
+        nodes["feature"][collapse[keep]] = LEAF
+        nodes["cut"][collapse[keep]] = np.nan
+        routes = self.routes[~collapse[self.routes[:, ROUTE_NODE]]]
+        for column in (ROUTE_NODE, ROUTE_CHILD):
+            routes[:, column] = renumbered[routes[:, column]]
+        return Tree(nodes, routes, self.features, self.exact), renumbered
 
     @functools.cached_property
     def used(self) -> list[int]:
@@ -111,75 +150,57 @@ class Tree:
         return list(np.unique(self.nodes["feature"][~self.is_leaf]).tolist())
 
     @functools.cached_property
-    def _routing(self) -> tuple[Array, Array, Array]:
-        """What a step down reads: column, first and last child, and fallback; cuts; routes.
-
-        A leaf leads to itself.
-        """
-        nodes, own = self.nodes, np.arange(len(self.nodes), dtype=np.uint32)
+    def _routing(self) -> Routing:
+        nodes = self.nodes
+        own = np.arange(len(nodes))
+        first_child = np.where(self.is_leaf, own, own + 1)
+        last_child = own.copy()
+        np.maximum.at(last_child, nodes["parent"][1:], own[1:])
         fallback = np.where(self.is_leaf, own, nodes["fallback"])
-        links = np.column_stack(
-            [np.maximum(nodes["feature"], 0), own + ~self.is_leaf, own, fallback]
+        feature = np.where(self.is_leaf, 0, nodes["feature"])
+        return Routing(
+            links=np.column_stack([feature, first_child, last_child, fallback]).astype(np.uint32),
+            cuts=np.where(self.is_leaf, 0, nodes["cut"]),
+            route_starts=np.searchsorted(self.routes[:, ROUTE_NODE], np.arange(len(nodes) + 1)),
+            routes=writable(self.routes),
         )
-        links = links.astype(np.uint32)
-        np.maximum.at(links[:, 2], nodes["parent"][1:], own[1:])
-        first = np.searchsorted(self.routes[:, 0], np.arange(len(links) + 1))
-        return links, np.where(self.is_leaf, 0, nodes["cut"]), first
 
     def apply(self, data: Array | Sequence[Column], n_jobs: int | None = None) -> Array:
         """The leaf of each row of the columns, or of a 2-D array if all are plain numbers."""
-        rows = len(data) if isinstance(data, np.ndarray) else len(data[0].values)
-        leaves, slots = np.empty(rows, np.int64), np.arange(len(self.features), dtype=np.uint32)
-        if not isinstance(data, np.ndarray):
-            check_fits(8 * rows * len(self.used), "the columns to route", "predict in batches")
-            floats, slots[:] = np.zeros((len(self.used) or 1, rows)), 0
-            for slot, j in enumerate(self.used):
-                floats[slot], slots[j] = (
-                    as_floats(self.features[j], data[j], self.exact.get(j)),
-                    slot,
-                )
-            data = floats.T
-        matrix, (links, cuts, first), routes = data, self._routing, self.routes
+        if isinstance(data, np.ndarray):
+            matrix = data
+            slots = np.arange(len(self.features), dtype=np.uint32)
+        else:
+            matrix = self._used_as_floats(data)
+            slots = np.zeros(len(self.features), np.uint32)
+            slots[self.used] = np.arange(len(self.used))
+        leaves = np.empty(len(matrix), np.int64)
+        routing = self._routing
 
         def route(start: int) -> None:
             part = slice(start, start + _ROWS_A_TASK)
             x = read_only(np.ascontiguousarray(matrix[part], float))
-            _descend(x, slots, links, cuts, first, writable(routes), leaves[part])
+            descend(x, slots, *routing, leaves[part])
 
-        thread_map(route, range(0, rows, _ROWS_A_TASK), n_jobs)
+        thread_map(route, range(0, len(matrix), _ROWS_A_TASK), n_jobs)
         return leaves
 
+    def _used_as_floats(self, columns: Sequence[Column]) -> Array:
+        rows = len(columns[0].values)
+        check_fits(8 * rows * len(self.used), "the columns to route", "predict in batches")
+        floats = np.zeros((max(len(self.used), 1), rows))  # even a lone leaf reads one column
+        for slot, j in enumerate(self.used):
+            floats[slot] = as_floats(self.features[j], columns[j], self.exact.get(j))
+        return floats.T
 
-@kernel(python_seconds=lambda parents, sums: 1e-6 * (sums.size), compile_seconds=1)
+
+def _accumulation_seconds(parents: Array, sums: Array) -> float:
+    return 7e-7 * sums.size
+
+
+@kernel(python_seconds=_accumulation_seconds, compile_seconds=0.3)
 def _accumulate(parents: Array, sums: Array) -> None:
+    """Add each node's line of `sums` to its parent's, children first."""
     for node in range(len(parents) - 1, 0, -1):
-        for c in range(sums.shape[1]):
-            sums[parents[node], c] += sums[node, c]
-
-
-@kernel(python_seconds=lambda x, *_: 1e-6 * (50 * len(x)), compile_seconds=1)
-def _descend(
-    x: Array, slots: Array, links: Array, cuts: Array, first: Array, routes: Array, out: Array
-) -> None:
-    """Sixteen rows step down in turn, so that their waits for memory overlap."""
-    at = np.empty(16, np.uint32)
-    for start in range(0, len(x), 16):
-        rows, moving = x[start : start + 16], True
-        at[:] = 0
-        while moving:
-            moving = False
-            for row in range(len(rows)):
-                node = at[row]
-                value, cut = rows[row, slots[links[node, 0]]], cuts[node]
-                if value == value and cut == cut:
-                    at[row] = links[node, np.uint32(1 + (value > cut))]
-                else:
-                    low, high = first[node], first[node + 1]
-                    while high - low > 1:
-                        middle = (low + high) >> 1
-                        low, high = (middle, high) if routes[middle, 1] <= value else (low, middle)
-                    seen = low < high and routes[low, 1] == value
-                    at[row] = routes[low, 2] if seen else links[node, 3]
-                moving |= at[row] != node
-        for row in range(len(rows)):
-            out[start + row] = at[row]
+        for column in range(sums.shape[1]):
+            sums[parents[node], column] += sums[node, column]

@@ -1,0 +1,69 @@
+"""The nodes that the scan found, in any order, linked into a `Tree`."""
+
+import numpy as np
+
+from infotheory._base.arrays import Array
+from infotheory.trees.features import Ranked, midpoints
+from infotheory.trees.layout import LEAF, NO_BRANCH
+from infotheory.trees.tree import NODE, Tree
+
+
+def link_nodes(scanned: Array, routes: Array, ranked: Ranked) -> Tree:
+    """The tree of these `SCANNED_NODE`s and `ROUTE`s, in the scan's units."""
+    size = len(scanned)
+    keys = scanned["start"] * size + scanned["depth"]
+    depth_first = keys.argsort()
+    scanned, keys = scanned.take(depth_first), keys[depth_first]
+
+    nodes = np.zeros(size, NODE)
+    for field in ("depth", "feature", "prediction", "weight"):
+        nodes[field] = scanned[field]
+    nodes["rows"] = scanned["stop"] - scanned["start"]
+    nodes["impurity"] = np.where(scanned["purity"] < 0, -scanned["purity"] / scanned["weight"], 0)
+    nodes["saw_missing"] = scanned["missing_branch"] != NO_BRANCH
+
+    # Level by level, a parent is the last node before its child one level up, and its children
+    # are the first nodes after it one level down.
+    level_keys = scanned["depth"] * size + np.arange(size)
+    level_order = level_keys.argsort()
+    sorted_keys = level_keys[level_order]
+    parents = level_order[sorted_keys.searchsorted(level_keys - size) - 1]
+    parents[0] = -1
+    nodes["parent"] = parents
+    first_child = sorted_keys.searchsorted(level_keys + size)
+
+    def child(node: Array, branch: Array) -> Array:
+        return np.asarray(level_order[first_child[node] + branch])
+
+    by_weight = np.lexsort((-nodes["weight"], parents))[1:]
+    heaviest = by_weight[np.diff(parents[by_weight], prepend=-1) > 0]
+    nodes["fallback"][parents[heaviest]] = heaviest
+    gapped = np.flatnonzero(nodes["saw_missing"])
+    nodes["fallback"][gapped] = child(gapped, scanned["missing_branch"][gapped])
+
+    owners = keys.searchsorted(routes["start"] * size + routes["depth"])
+    linked = np.column_stack([owners, routes["level"], child(owners, routes["branch"])])
+    nodes["cut"], exact = _cuts(scanned, ranked)
+    return Tree(nodes, linked[owners.argsort(kind="stable")], ranked.features, exact)
+
+
+def _cuts(scanned: Array, ranked: Ranked) -> tuple[Array, dict[int, Array]]:
+    """Each node's cut, and the sorted thresholds of the columns that floats cannot hold."""
+    cuts = np.full(len(scanned), np.nan)
+    exact = {}
+    by_feature = scanned["feature"].argsort(kind="stable")
+    used, firsts = np.unique(scanned["feature"][by_feature], return_index=True)
+    for j, splits in zip(used.tolist(), np.split(by_feature, firsts[1:]), strict=True):
+        if j == LEAF or ranked.features[j].levels is not None:
+            continue
+        column = ranked.columns[j]
+        is_exact = ranked.features[j].exact is not None
+        above = column.take(scanned["above"][splits])
+        thresholds = midpoints(column.values[scanned["below"][splits]], above.values, is_exact)
+        if (absent := above.missing()) is not None:
+            cuts[splits[absent]] = np.inf  # these part the known values from the missing ones
+            splits, thresholds = splits[~absent], thresholds[~absent]
+        if is_exact:
+            exact[j], thresholds = np.unique(thresholds, return_inverse=True)
+        cuts[splits] = thresholds
+    return cuts, exact
