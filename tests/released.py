@@ -10,9 +10,9 @@ import pickle
 import numpy as np
 import pandas as pd
 from sklearn.feature_selection import SelectKBest
+from support import ROOT
 
 import infotheory as it
-from support import ROOT
 
 
 def visits():

@@ -11,11 +11,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+import released
 from sklearn.base import clone
+from support import HEART, ROOT, reference
 
 import infotheory as it
-import released
-from support import HEART, ROOT, reference
 
 needs_pandas_3 = pytest.mark.skipif(
     int(pd.__version__.split(".")[0]) < 3, reason="the samples hold frames written by pandas 3"

@@ -4,9 +4,9 @@ import inspect
 import re
 
 import pytest
+from support import public_functions
 
 import infotheory as it
-from support import public_functions
 
 CLASSES = {name: value for name in it.__all__ if inspect.isclass(value := getattr(it, name))}
 FUNCTIONS = public_functions(it) | {

@@ -4,10 +4,9 @@ import itertools
 
 import numpy as np
 import pandas as pd
-import pytest
+from support import plain_entropy, plain_information
 
 import infotheory as it
-from support import plain_entropy, plain_information
 
 
 def root_feature(table, classes, criterion):
@@ -74,3 +73,20 @@ def test_the_standard_error_of_leave_one_out_accuracy_is_binomial():
     accuracy = curve["accuracy"]
     assert accuracy.between(0.2, 0.9).all()
     np.testing.assert_allclose(curve["standard_error"], np.sqrt(accuracy * (1 - accuracy) / 29))
+
+
+def test_an_unseen_category_follows_the_heavier_branch_not_the_one_with_more_rows():
+    table = {"ward": ["east"] * 6 + ["west"] * 2}
+    classes = ["well"] * 6 + ["ill"] * 2
+    unseen = {"ward": ["north"]}
+    assert it.TreeClassifier().fit(table, classes).predict(unseen) == ["well"]
+    weighted = it.TreeClassifier().fit(table, classes, sample_weight=[1] * 6 + [10] * 2)
+    assert weighted.predict(unseen) == ["ill"]
+
+
+def test_of_subtrees_that_cross_validate_alike_the_smallest_is_kept():
+    # Only the full table has enough rows to split, so every fold scores both subtrees the same.
+    x = np.arange(20)
+    tree = it.TreeClassifier(ccp_alpha="cv", min_samples_split=20).fit({"x": x}, x >= 10)
+    assert tree.pruning_curve_["leaves"].tolist() == [2, 1]
+    assert tree.get_n_leaves() == 1
