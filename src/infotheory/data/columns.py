@@ -1,22 +1,26 @@
-"""One column of any container, in one form. No container's library is imported to recognise it."""
+"""One column of any container, in one form."""
 
-import datetime
 import itertools
 import os
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Set
-from numbers import Integral, Number
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from infotheory._base.arrays import Array
+from infotheory.data.amounts import amounts_of
+from infotheory.data.containers import Contents, Dictionary, Masked, is_a as is_a, reader_of
 from infotheory.data.factorizing import repeats
 
 
 class Column(NamedTuple):
-    """Numbers, booleans or dates in `values`; or, with `labels`, positions in those labels."""
+    """Numbers, booleans or dates in `values`; or, with `labels`, positions in those labels.
+
+    No two labels are equal, none is a missing value, and every position is below their number.
+    Kernels index by these positions unchecked.
+    """
 
     #: One-dimensional. NaN and NaT are missing; so is position -1.
     values: Array
@@ -40,15 +44,6 @@ class Column(NamedTuple):
         return Column(self.values[rows], self.labels, mask, self.categorical)
 
 
-def is_a(value: Any, module: str, *classes: str) -> bool:
-    """`isinstance` against a library that may not be loaded, in which case the answer is no."""
-    library = sys.modules.get(module)
-    for name in classes if library is not None else ():
-        if isinstance(value, getattr(library, name, ())):
-            return True
-    return False
-
-
 def is_sparse(value: Any) -> bool:
     return is_a(value, "scipy.sparse", "sparray", "spmatrix")
 
@@ -69,20 +64,14 @@ def check_in_memory(name: str, data: Any) -> None:
 
 def read_column(name: str, values: Any) -> Column:
     """Read a list, or a NumPy, pandas, Polars or Arrow column. Numbers are not copied."""
-    if isinstance(values, Column):
-        return values
     if isinstance(values, np.ndarray):
         return _from_numpy(name, values)
+    if reader := reader_of(values.__class__):
+        return _from_contents(name, reader(values))
+    if isinstance(values, Column):
+        return values
     if isinstance(values, list | tuple):
-        return _from_numpy(name, np.fromiter(values, object, len(values)))
-    if is_a(values, "pandas", "Series", "Index") and not is_a(values, "pandas", "MultiIndex"):
-        return _from_pandas(name, values.array)
-    if is_a(values, "pandas.api.extensions", "ExtensionArray"):
-        return _from_pandas(name, values)
-    if is_a(values, "polars", "Series"):
-        return _from_polars(name, values)
-    if is_a(values, "pyarrow", "Array", "ChunkedArray"):
-        return _from_arrow(name, values)
+        return _from_numpy(name, _objects(values))
     check_in_memory(name, values)
     if isinstance(values, range):
         if max(abs(values.start), abs(values.stop)) < 2**53:
@@ -102,19 +91,51 @@ def read_column(name: str, values: Any) -> Column:
     return _from_objects(name, list(values))
 
 
+def _from_contents(name: str, contents: Contents) -> Column:
+    if isinstance(contents, np.ndarray):
+        return _from_numpy(name, contents)
+    if isinstance(contents, Masked):
+        return Column(contents.values, mask=contents.mask)
+    if isinstance(contents, Dictionary):
+        return _from_dictionary(name, contents)
+    return _from_objects(name, contents)
+
+
 def _from_numpy(name: str, values: Array) -> Column:
     if values.ndim != 1:
         raise ValueError(f"{name} has shape {values.shape}; pass one value a row")
-    if values.dtype.kind not in "biufmM":
-        found = repeats(values) if type(values) is np.ndarray else None
+    dtype = values.dtype
+    subclass = type(values) is not np.ndarray
+    if dtype.kind not in "biufmM":
+        found = None if subclass else repeats(values)
         if found is None:
             return _from_objects(name, values.tolist())
-        short = _from_objects(name, found[1].tolist())
-        return short.take(found[0])
-    mask = None
-    if type(values) is not np.ndarray and is_a(values, "numpy.ma", "MaskedArray"):
-        mask = np.ma.getmaskarray(values)
-    return Column(np.asarray(values, values.dtype.newbyteorder("=")), mask=mask)
+        codes, short = found
+        return _from_objects(name, short.tolist()).take(codes)
+    if dtype.isnative and not subclass:
+        return Column(values)
+    mask = np.ma.getmaskarray(values) if is_a(values, "numpy.ma", "MaskedArray") else None
+    return Column(np.asarray(values, dtype.newbyteorder("=")), mask=mask)
+
+
+def _from_dictionary(name: str, dictionary: Dictionary) -> Column:
+    """The one way in for codes that another library made, so `Column`'s promise is kept here."""
+    codes = dictionary.codes
+    size = len(dictionary.labels)
+    if len(codes) and not -1 <= int(codes.min()) <= int(codes.max()) < size:
+        raise ValueError(
+            f"{name} has codes that point outside its {size:,} categories; build the column again "
+            "from its values"
+        )
+    if dictionary.distinct_text:
+        labels: Array | None = _objects(dictionary.labels)
+    else:
+        # Labels that the library tells apart may be equal in Python, as 0.0 and -0.0 are.
+        distinct = _from_objects(name, dictionary.labels)
+        labels = distinct.labels
+        if not np.array_equal(distinct.values, np.arange(size)):
+            codes = _renumbered(codes, distinct.values)
+    return Column(codes, labels, None, dictionary.categorical)
 
 
 def _from_objects(name: str, values: Collection[Any]) -> Column:
@@ -130,22 +151,30 @@ def _from_objects(name: str, values: Collection[Any]) -> Column:
             f"{name} holds values that cannot be labels ({error}); each argument must be a string, "
             "a number, a date or another hashable value"
         ) from None
-    return _labelled(codes, seen)
-
-
-def _labelled(codes: Array, labels: Collection[Any], categorical: bool = False) -> Column:
-    """A column from positions in `labels`, among which there may be missing values."""
-    objects = np.fromiter(labels, object, len(labels))
-    if set(map(type, labels)) <= {str, int, bool}:
-        return Column(codes, objects, categorical=categorical)
-    present = np.array([not is_missing(label) for label in labels], bool)
+    labels = _objects(seen)
+    if set(map(type, seen)) <= {str, int, bool}:  # none of these can be missing
+        return Column(codes, labels)
+    present = np.array([not is_missing(label) for label in seen], bool)
     if not present.all():
-        codes = np.append(np.where(present, present.cumsum() - 1, -1), -1)[codes]
-    plain = [
-        x.item() if isinstance(x, np.generic) and x.dtype.kind not in "mM" else x
-        for x in objects[present]
-    ]
-    return Column(codes, np.fromiter(plain, object, len(plain)), categorical=categorical)
+        codes = _renumbered(codes, np.where(present, present.cumsum() - 1, -1))
+    return Column(codes, _objects([_python_scalar(label) for label in labels[present]]))
+
+
+def _renumbered(codes: Array, new: Array) -> Array:
+    """``new[codes]``, where -1 stays -1."""
+    return np.asarray(np.append(new, -1)[codes])
+
+
+def _objects(values: Collection[Any]) -> Array:
+    """An array of these very objects. `np.array` would convert them, and unpack tuples."""
+    return np.fromiter(values, object, len(values))
+
+
+def _python_scalar(label: Any) -> Any:
+    """NumPy's scalars as Python's, but for times, which would lose their nanoseconds."""
+    if isinstance(label, np.generic) and label.dtype.kind not in "mM":
+        return label.item()
+    return label
 
 
 def label_array(labels: Collection[Any]) -> Array:
@@ -154,78 +183,12 @@ def label_array(labels: Collection[Any]) -> Array:
         native = np.array(labels)
         if native.tolist() == list(labels):
             return native
-    return np.fromiter(labels, object, len(labels))
+    return _objects(labels)
 
 
 def is_missing(label: Any) -> bool:
     pandas = sys.modules.get("pandas")
     return label is None or (pandas is not None and label is pandas.NA) or bool(label != label)
-
-
-def _from_pandas(name: str, array: Any) -> Column:
-    import pandas as pd
-
-    dtype = array.dtype
-    if isinstance(dtype, pd.CategoricalDtype):
-        return _labelled(array.codes, dtype.categories.tolist(), categorical=True)
-    if isinstance(array, pd.arrays.ArrowExtensionArray):
-        return _from_arrow(name, array.__arrow_array__())
-    if isinstance(dtype, pd.DatetimeTZDtype):
-        return Column(array.tz_convert(None).to_numpy())
-    if isinstance(array, pd.arrays.IntegerArray | pd.arrays.FloatingArray | pd.arrays.BooleanArray):
-        mask = array.isna()
-        values = array.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0))
-        return Column(values, mask=mask if mask.any() else None)
-    return _from_numpy(name, np.asarray(array))
-
-
-def _from_polars(name: str, series: Any) -> Column:
-    import polars as pl
-
-    dtype = series.dtype
-    if dtype in (pl.String, pl.Categorical, pl.Enum):
-        if dtype != pl.Enum:
-            series = series.cast(pl.Enum(series.unique().drop_nulls().cast(pl.String)))
-        codes = series.to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
-        return _labelled(codes, series.dtype.categories.to_list(), dtype != pl.String)
-    if dtype.is_float() or dtype in (pl.Date, pl.Datetime, pl.Duration):
-        return Column(series.to_numpy())
-    if dtype == pl.Boolean or (dtype.is_integer() and "128" not in str(dtype)):
-        if not series.null_count():
-            return Column(series.to_numpy())
-        return Column(
-            series.fill_null(strategy="zero").to_numpy(), None, series.is_null().to_numpy()
-        )
-    return _from_objects(name, series.to_list())
-
-
-def _from_arrow(name: str, array: Any) -> Column:
-    import pyarrow as pa
-
-    kind, types = array.type, pa.types
-    if types.is_floating(kind) or (types.is_temporal(kind) and not types.is_time(kind)):
-        return _from_numpy(name, array.to_numpy(zero_copy_only=False))
-    if types.is_integer(kind) or types.is_boolean(kind):
-        if not array.null_count:
-            return Column(array.to_numpy(zero_copy_only=False))
-        filled = array.fill_null(pa.scalar(0).cast(kind)).to_numpy(zero_copy_only=False)
-        return Column(filled, mask=array.is_null().to_numpy(zero_copy_only=False))
-    if types.is_nested(kind) or types.is_null(kind):
-        return _from_objects(name, array.to_pylist())
-    coded = array.dictionary_encode()
-    if isinstance(coded, pa.ChunkedArray):
-        coded = coded.chunk(0) if coded.num_chunks == 1 else coded.combine_chunks()
-    codes = coded.indices.cast(pa.int32()).fill_null(-1) if coded.null_count else coded.indices
-    codes, labels = codes.to_numpy(), coded.dictionary
-    if "string" in str(kind) and not types.is_dictionary(kind):  # distinct, and none is missing
-        return Column(codes, labels.to_numpy(zero_copy_only=False))
-    labels = labels.to_pylist()
-    if types.is_dictionary(kind):  # a dictionary that came with the data may repeat a label
-        distinct = _from_objects(name, labels)
-        if not np.array_equal(distinct.values, np.arange(len(labels))):
-            codes = np.append(distinct.values, -1)[codes]
-        return Column(codes, distinct.labels, categorical=True)
-    return _labelled(codes, labels)
 
 
 def as_ordered(column: Column) -> Column | None:
@@ -234,23 +197,7 @@ def as_ordered(column: Column) -> Column | None:
         return None if column.values.dtype.kind == "b" else column
     if column.categorical or not len(column.labels):
         return None
-    labels, types = column.labels.tolist(), set(map(type, column.labels))
-    if not types & {bool, complex, np.timedelta64} and all(issubclass(t, Number) for t in types):
-        whole = all(issubclass(t, Integral) for t in types)
-        if whole and min(labels) >= -(2**63) and max(labels) < 2**63:
-            levels = np.array(labels, np.int64)
-        elif whole and min(labels) >= 0 and max(labels) < 2**64:
-            levels = np.array(labels, np.uint64)
-        elif whole:
-            return None  # too wide for any dtype, so these are hashes, not amounts
-        else:
-            levels = np.array(labels, np.float64)
-    elif all(issubclass(t, datetime.date | np.datetime64) for t in types):
-        import pandas as pd
-
-        levels = pd.to_datetime(labels, utc=True).tz_convert(None).to_numpy()
-    elif all(issubclass(t, datetime.timedelta | np.timedelta64) for t in types):
-        levels = np.array(labels, "m8[us]")
-    else:
+    levels = amounts_of(column.labels.tolist())
+    if levels is None:
         return None
     return Column(levels[column.values], mask=column.missing())

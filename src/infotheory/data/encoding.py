@@ -11,6 +11,18 @@ from infotheory.data.factorizing import factorize
 
 #: Rows from which a sample is worth taking to guess the range of an integer column.
 GUESS_FROM = 2**17
+#: Rows in that sample: a prime, so that it seldom falls in step with a pattern in the rows.
+_SAMPLE_ROWS = 1021
+#: Over a wider range, the sample has too few rows a value to show where the range ends.
+_WIDEST_GUESS = 100
+#: An end of the range that the sample holds this often is taken to be the true end.
+_COMMON = 10
+#: Values allowed for beyond an end that is not. Spare codes cost little, and a miss costs a pass.
+_LEAST_MARGIN = 10
+#: A range this narrow is cheap to count however few the rows.
+_NARROW_RANGE = 256
+#: Integers within this size can be subtracted from one another in int64.
+_LARGEST_CODE = 2**62
 
 
 class Coded(NamedTuple):
@@ -27,8 +39,9 @@ class Coded(NamedTuple):
 
     def codes(self) -> Array:
         """Each row's code as int64. This may be the user's own array: do not write to it."""
-        values = self.values.astype(np.int64, copy=False)
-        return values - self.low if self.low else values
+        if self.low:
+            return np.asarray(np.subtract(self.values, np.int64(self.low), dtype=np.int64))
+        return self.values.astype(np.int64, copy=False)
 
     def labels_of(self, codes: Array) -> list[Any]:
         """The Python objects that `codes` stand for, with None for missing."""
@@ -53,38 +66,56 @@ def encode(column: Column, guess: bool = False) -> Coded:
     With `guess`, that range comes from a sample, which saves a pass. Only `count` may be given
     such codes: it raises `OutOfRange` if the guess was wrong.
     """
-    values, labels, mask = column[:3]
-    if labels is not None:
-        return Coded(values, -1, len(labels) + 1, labels)
-    if mask is not None:
-        inside = encode(Column(values))
-        if inside.labels is None:
-            codes, labels = inside.codes(), np.arange(inside.size) + inside.low
-        else:
-            codes, labels = inside.values, inside.labels
-        narrow = codes.astype(np.min_scalar_type(-len(labels) - 1))
-        return encode(Column(narrow | -mask.view(np.int8), labels))  # all bits set is -1
+    values = column.values
+    if column.labels is not None:
+        return _labeled(values, column.labels)
+    if column.mask is not None:
+        return _encode_masked(values, column.mask)
     if values.dtype.kind == "b":
-        return Coded(values.view(np.uint8), 0, 2, np.array([False, True]))
+        codes = values.view(np.uint8)
+        if codes.max(initial=0) > 1:  # any byte but 0 is true, and image libraries use 255
+            codes = np.minimum(codes, 1)
+        return Coded(codes, 0, 2, np.array([False, True]))
     if values.dtype.kind in "iu":
         ends = _guess_ends(values) if guess and len(values) >= GUESS_FROM else None
         low, high = ends or (int(values.min()), int(values.max()))
-        if high - low < max(len(values), 256) and -(2**62) < low <= high < 2**62:
+        narrow = high - low < max(len(values), _NARROW_RANGE)
+        if narrow and low > -_LARGEST_CODE and high < _LARGEST_CODE:
             signed = values.view(np.int64) if values.dtype == np.uint64 else values
             return Coded(signed, low, high - low + 1)
-    codes, labels = factorize(values)
-    return Coded(codes, -1, len(labels) + 1, labels)
+    return _labeled(*factorize(values))
+
+
+def _labeled(positions: Array, labels: Array) -> Coded:
+    """The range starts at -1, so that missing rows have code 0."""
+    return Coded(positions, -1, len(labels) + 1, labels)
+
+
+def _encode_masked(values: Array, mask: Array) -> Coded:
+    coded = encode(Column(values))
+    if coded.labels is None:
+        positions = coded.codes()
+        labels = np.arange(coded.size) + coded.low
+    else:
+        positions = coded.values
+        labels = coded.labels
+    positions = positions.astype(np.min_scalar_type(-len(labels) - 1))
+    # -1 has all bits set. Scattered missing rows make this far quicker than assigning by mask.
+    positions |= -mask.view(np.int8)
+    return _labeled(positions, labels)
 
 
 def _guess_ends(values: Array) -> tuple[int, int] | None:
     """The range of a sample, if it is narrow. Where its ends are rare, more may lie beyond."""
-    sample = np.append(values[:: len(values) // 1021], values[-1])
-    low, high = int(sample.min()), int(sample.max())
-    if high - low > 100:
+    sample = np.append(values[:: len(values) // _SAMPLE_ROWS], values[-1])
+    low = int(sample.min())
+    high = int(sample.max())
+    if high - low > _WIDEST_GUESS:
         return None
-    if low == high or min(np.count_nonzero(sample == end) for end in (low, high)) < 10:
-        margin = (high - low) // 2 + 10
-        return max(low - margin, min(low, 0)), high + margin
+    rarer_end = min(np.count_nonzero(sample == end) for end in (low, high))
+    if low == high or rarer_end < _COMMON:
+        margin = (high - low) // 2 + _LEAST_MARGIN
+        return max(low - margin, min(low, 0)), high + margin  # counts do not go below 0
     return low, high
 
 

@@ -6,11 +6,20 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 
+#: Rows of text compared at a time, few enough to stay in a core's cache.
 _BLOCK = 2**14
+#: Rows from which hashing beats sorting; and from which it also repays importing pandas.
+_HASH_FROM = 2000
+_IMPORT_FROM = 2_000_000
+#: Where a sample of this many rows has over this share of distinct values, few rows repeat.
+_SAMPLE_ROWS = 1000
+_MOSTLY_DISTINCT = 0.98
+#: 2⁶⁴ over the golden ratio, whose powers spread the characters of a text over all bits.
+_HASH_FACTOR = 0x9E3779B97F4A7C15
 
 
 def _worth_hashing(values: Array) -> bool:
-    return len(values) > (2000 if "pandas" in sys.modules else 2_000_000)
+    return len(values) > (_HASH_FROM if "pandas" in sys.modules else _IMPORT_FROM)
 
 
 def factorize(values: Array) -> tuple[Array, Array]:
@@ -24,7 +33,8 @@ def factorize(values: Array) -> tuple[Array, Array]:
     else:
         labels, codes = np.unique(values, return_inverse=True)
     if labels.dtype.kind in "fmM" and (absent := np.isnan(labels)).any():
-        return np.where(absent, -1, (~absent).cumsum() - 1)[codes], labels[~absent]
+        positions = np.where(absent, -1, (~absent).cumsum() - 1)
+        return positions[codes], labels[~absent]
     return codes, labels
 
 
@@ -36,14 +46,16 @@ def repeats(values: Array) -> tuple[Array, Array] | None:
     """
     if not _worth_hashing(values) or values.dtype.kind not in "OSU" or not values.itemsize:
         return None
-    sample = _keys(values[:: len(values) // 1000])
-    if len(np.unique(sample)) > 0.98 * len(sample):
+    sample = _keys(values[:: len(values) // _SAMPLE_ROWS])
+    if len(np.unique(sample)) > _MOSTLY_DISTINCT * len(sample):
         return None
     codes, keys = factorize(_keys(values))
     rows = np.empty(len(keys), np.int64)
     rows[codes] = np.arange(len(codes))
     short = values[rows]
-    for start in range(0, len(values) * (values.dtype != object), _BLOCK):
+    if values.dtype == object:  # an address is no hash: two objects cannot share one
+        return codes, short
+    for start in range(0, len(values), _BLOCK):
         part = slice(start, start + _BLOCK)
         if short.take(codes[part]).tobytes() != values[part].tobytes():  # two texts share a hash
             return None
@@ -54,5 +66,5 @@ def _keys(values: Array) -> Array:
     if values.dtype == object:
         return np.frombuffer(values.tobytes(), np.intp)
     words = np.ascontiguousarray(values)[:, None].view("u4" if values.dtype.kind == "U" else "u1")
-    factors = np.full(words.shape[1], 0x9E3779B97F4A7C15, np.uint64).cumprod()
+    factors = np.full(words.shape[1], _HASH_FACTOR, np.uint64).cumprod()
     return np.asarray(np.einsum("ij,j->i", words, factors))

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory.data.columns import is_a
+from infotheory.data.containers import is_a
 
 
 def as_numbers(name: str, values: Any) -> Array:
     """An array of real numbers of any shape, with Python integers kept exact."""
     try:
         array = np.asarray(values)
+        # NumPy rounds a list to floats if it holds an integer too large for int64.
         large = array.dtype.kind == "f" and isinstance(values, list | tuple)
         if large and array.size and array.max() >= 2**53:
             array = np.array(values, object)
@@ -38,11 +39,16 @@ def as_numbers(name: str, values: Any) -> Array:
 def check_masses(name: str, array: Array, noun: str) -> None:
     if not array.size:
         raise ValueError(f"{name} is empty; pass at least one {noun}")
-    low, high = array.min(), array.max()
-    if not (low >= 0 and high < math.inf):
+    high = array.max()
+    if not (array.min() >= 0 and high < math.inf):
         where = np.argwhere(~((array >= 0) & (array < math.inf)).astype(bool))[0].tolist()
         value = array[tuple(where)]
-        fault = "NaN" if value != value else f"a negative {noun}" if value < 0 else "infinity"
+        if value != value:
+            fault = "NaN"
+        elif value < 0:
+            fault = f"a negative {noun}"
+        else:
+            fault = "infinity"
         raise ValueError(
             f"{name} has {fault} at position {where[0] if len(where) == 1 else tuple(where)}; "
             f"each {noun} must be finite and at least 0"
@@ -57,6 +63,7 @@ def as_counts(name: str, values: Any, noun: str = "count") -> Array:
     check_masses(name, array, noun)
     if array.dtype.kind == "f":
         array = array.astype(np.float64, copy=False)
+        # The first value settles most arrays of fractions without a pass over them.
         whole = array.flat[0] % 1 == 0 and array.max() < 2**53 and (array == np.floor(array)).all()
         if not whole:
             if float(array.max()) * array.size == math.inf:
@@ -76,11 +83,11 @@ def as_probabilities(name: str, values: Any) -> Array:
     epsilon = float(np.finfo(array.dtype if array.dtype in ("f2", "f4") else float).eps)
     array = array.astype(np.float64, copy=False)
     total = float(array.sum())
-    # Rounding in the sum that normalised them grows with the number of terms.
+    # Rounding in the sum that normalized them grows with the number of terms.
     if abs(total - 1) > min(epsilon * (4 + 2 * math.sqrt(array.size)), 0.01):
         raise ValueError(
             f"the probabilities in {name} sum to {total:.16g}, not 1; use from_counts to "
-            "normalise counts or weights, or from_samples if these are samples"
+            "normalize counts or weights, or from_samples if these are samples"
         )
     return array
 
