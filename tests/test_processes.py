@@ -1,5 +1,6 @@
 """Fresh installs, pools, threads and Ctrl-C."""
 
+import contextlib
 import io
 import multiprocessing
 import os
@@ -16,7 +17,9 @@ import pytest
 from joblib import Parallel, delayed
 
 import infotheory as it
-from infotheory._base import progress, threads
+from infotheory._base import limits, progress, threads
+from infotheory._base.arrays import check_fits
+from infotheory._base.checks import generator
 
 #: Large enough to be compiled, and to be counted on several threads.
 JOB = """
@@ -138,3 +141,86 @@ def test_progress_shows_only_on_a_terminal(terminal, monkeypatch):
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
     it.select_features(np.eye(4), [0, 0, 1, 1])
     assert ("Selecting: 25%" in stream.getvalue()) == terminal
+
+
+def test_an_error_on_another_thread_reaches_the_caller():
+    started = threading.Barrier(2)
+
+    def work(_):
+        started.wait(30)
+        if threading.current_thread() is not threading.main_thread():
+            raise KeyError("elsewhere")
+
+    with pytest.raises(KeyError, match="elsewhere"):
+        threads.thread_map(work, range(2), 2)
+
+
+def test_middling_jobs_load_no_compiler_pool_or_progress_bar():
+    code = """
+import sys, numpy as np, infotheory as it
+from infotheory._base import kernels
+kernels.perf_counter = lambda: 0.0  # go by the estimates alone, however busy the machine
+x = np.arange(3_000_000) % 4
+assert it.mutual_information(x, x // 2) == 1
+assert all(it.mutual_information(x[:3000], x[:3000]) == 2 for _ in range(600))
+assert not {"numba", "joblib", "tqdm", "concurrent.futures"} & set(sys.modules)
+"""
+    assert python(code, INFOTHEORY_COMPILE="auto").wait() == 0
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_getaffinity"), reason="containers are Linux's")
+@pytest.mark.parametrize(
+    ("membership", "files", "limited"),
+    [
+        ("0::/pod/job", {"pod/cpu.max": "250000 100000", "pod/job/memory.max": "50000000"}, True),
+        ("0::/", {"cpu.max": "max 100000", "memory.max": "max"}, False),
+        (
+            "4:memory:/docker/a\n2:cpu,cpuacct:/docker/a",
+            {
+                "cpu/cpu.cfs_quota_us": "300000",
+                "cpu/cpu.cfs_period_us": "100000",
+                "memory/memory.limit_in_bytes": "50000000",
+            },
+            True,
+        ),
+        ("2:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, False),
+    ],
+)
+def test_a_container_s_quotas(membership, files, limited, tmp_path, monkeypatch, request):
+    for name, text in {"membership": membership, **files}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text + "\n")
+    monkeypatch.setattr(limits, "_CGROUPS", tmp_path)
+    monkeypatch.setattr(limits, "_MEMBERSHIP", tmp_path / "membership")
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64))
+    for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"):
+        monkeypatch.delenv(name, raising=False)
+    for remembered in (limits.usable_memory, limits._core_quotas):
+        remembered.cache_clear()
+        request.addfinalizer(remembered.cache_clear)
+    assert threads.thread_count(None) == (3 if limited else 64)
+    with pytest.raises(ValueError, match="would take") if limited else contextlib.nullcontext():
+        check_fits(30_000_000, "the table", "ask for less")
+
+
+@pytest.mark.parametrize(("own_setting", "expected"), [({}, 8), ({"OMP_NUM_THREADS": "1"}, 1)])
+def test_a_local_dask_cluster_does_not_take_our_threads(own_setting, expected):
+    code = f"""
+import os, dask, distributed
+from infotheory._base.threads import thread_count
+os.sched_getaffinity = lambda _: range(8)
+from infotheory._base import limits
+limits._core_quotas = list
+# What a nanny does to its parent before it starts a worker.
+for name, value in dask.config.get("distributed.nanny.pre-spawn-environ").items():
+    os.environ.setdefault(name, str(value))
+assert os.environ["OMP_NUM_THREADS"] == "1" and thread_count(None) == {expected}
+"""
+    env = {name: value for name, value in os.environ.items() if "NUM_THREADS" not in name}
+    subprocess.run([sys.executable, "-c", code], env=env | own_setting, check=True)
+
+
+def test_a_legacy_random_state_is_drawn_from():
+    state = np.random.RandomState(0)
+    first = generator(state).random()
+    assert first == generator(np.random.RandomState(0)).random() != generator(state).random()

@@ -1,11 +1,13 @@
 """The array type of the project, and the guard on how large one may get."""
 
-import os
 from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+
+#: Bytes that are less than NumPy itself takes, so that a small job need not look up its limits.
+_ALWAYS_FITS = 2**24
 
 
 def read_only(array: Array) -> Array:
@@ -21,9 +23,12 @@ def writable(array: Array) -> Array:
 
 
 def check_fits(n_bytes: int, what: str, remedy: str) -> None:
-    """Refuse a result that would take more than half of the machine's memory."""
-    known = hasattr(os, "sysconf")
-    memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") if known else 2**35
+    """Refuse a result that would take more than half of the memory that this process may use."""
+    if n_bytes < _ALWAYS_FITS:
+        return
+    from infotheory._base.limits import usable_memory
+
+    memory = usable_memory()
     if n_bytes > memory // 2:
         size = f"{n_bytes / 1e9:,.1f} GB" if n_bytes < 10**15 else "over a million GB"
         raise ValueError(

@@ -76,6 +76,8 @@ def check_jobs(n_jobs: Any) -> None:
 
 def generator(rng: Any) -> "np.random.Generator":
     """The generator that `rng=` stands for."""
+    if isinstance(rng, np.random.RandomState):  # NumPy does this itself only from version 2.2
+        return np.random.Generator(rng._bit_generator)
     try:
         return np.random.default_rng(rng)
     except (TypeError, ValueError):
