@@ -1,4 +1,4 @@
-"""Kernels that cut many columns of numbers into bins of about equal count.
+"""Cutting many columns of numbers at once into bins of about equal count.
 
 Columns lie end to end in one array, bounded by `starts`. An edge is the greatest value of its bin,
 so it is exact in the column's own dtype.
@@ -15,11 +15,17 @@ from infotheory.data.columns import Column, as_ordered
 from infotheory.data.frames import read_columns
 
 MOST_BINS = 1_000_000
+_MOST_DEFAULT_BINS = 64
+#: Comparing each value with every edge beats a binary search only for few edges and many values.
+_MOST_EDGES_TO_COMPARE = 127
+_LEAST_VALUES_TO_COMPARE = 100_000
+#: Values that stay in the fastest cache while every edge passes over them.
+_CACHED_VALUES = 1024
 
 
 def default_bins(rows: int) -> int:
-    """About the cube root of the rows, from 2 to 64."""
-    return min(max(2, round(rows ** (1 / 3))), 64)
+    """About the cube root of the rows."""
+    return min(max(2, round(rows ** (1 / 3))), _MOST_DEFAULT_BINS)
 
 
 def check_bins(bins: Any) -> int:
@@ -55,27 +61,35 @@ class Survey(NamedTuple):
     span: Array
 
 
-def survey(values: Array, weights: Array | None, starts: Array, bins: int, few: int) -> Survey:
+def survey(values: Array, repeats: Array | None, starts: Array, bins: int, few: int) -> Survey:
     """Edges for sorted columns, NaN last. One with at most `few` values gets a bin for each."""
-    width = min(max(bins, few), int(np.diff(starts).max()) + 1)
-    edges, facts = np.zeros((len(starts) - 1, width), values.dtype), np.zeros((5, len(starts) - 1))
-    repeats = np.empty(0, np.int64) if weights is None else weights
-    _survey(read_only(values), read_only(repeats), starts, bins, few, edges, facts)
-    cuts, distinct, missing, whole = facts[:4].astype(np.int64)
-    return Survey(edges, cuts, distinct, missing, whole > 0, facts[4])
+    columns = len(starts) - 1
+    longest = int(np.diff(starts).max())
+    found = Survey(
+        edges=np.zeros((columns, min(max(bins, few), longest + 1)), values.dtype),
+        cuts=np.zeros(columns, np.int64),
+        distinct=np.zeros(columns, np.int64),
+        missing=np.zeros(columns, np.int64),
+        whole=np.zeros(columns, bool),
+        span=np.zeros(columns),
+    )
+    if repeats is None:
+        repeats = np.empty(0, np.int64)
+    _survey(read_only(values), read_only(repeats), starts, longest, bins, few, found)
+    return found
 
 
 def bins_of(values: Array, edges: Array) -> Array:
     """The number of `edges` below each value. It is arbitrary for a missing one."""
-    if (
-        len(edges) >= 128
-        or len(values) < 100_000
-        or values.dtype != edges.dtype
-        or values.itemsize > 8
-    ):
+    worth_comparing = (
+        len(edges) <= _MOST_EDGES_TO_COMPARE and len(values) >= _LEAST_VALUES_TO_COMPARE
+    )
+    if not worth_comparing or values.dtype != edges.dtype or values.itemsize > 8:
         return np.searchsorted(edges, values)
-    codes, bounds, own = np.empty(len(values), np.uint8), np.array([0, len(values)]), widened(edges)
-    assign(read_only(widened(values)), bounds, own[None].copy(), np.array([len(edges)]), codes)
+    codes = np.empty(len(values), np.uint8)
+    starts = np.array([0, len(values)])
+    one_row = widened(edges)[None].copy()
+    assign_bins(read_only(widened(values)), starts, one_row, np.array([len(edges)]), codes)
     return codes
 
 
@@ -83,43 +97,74 @@ def widened(values: Array) -> Array:
     """Numbers or dates, C-ordered, in one of the few dtypes that the kernels are compiled for."""
     if values.dtype.kind in "mM":
         values = values.view(np.int64)
-    kind = np.float64 if values.dtype.kind == "f" else np.int64
-    return np.ascontiguousarray(values, np.uint64 if values.dtype == np.uint64 else kind)
+    if values.dtype.kind == "f":
+        return np.ascontiguousarray(values, np.float64)
+    return np.ascontiguousarray(values, np.uint64 if values.dtype == np.uint64 else np.int64)
+
+
+@inner
+def _heavy_values(counts: Array, bins: int) -> tuple[float, int, int]:
+    """The count from which a value is heavy, the parts that result, and the light values' rows.
+
+    A part is one heavy value or a run of light ones. The bar rises until each part can have a bin.
+    """
+    heavy = counts.sum() / bins
+    while True:
+        parts = 0
+        light_rows = 0
+        for i in range(len(counts)):
+            if i == 0 or counts[i] >= heavy or counts[i - 1] >= heavy:
+                parts += 1
+            if counts[i] < heavy:
+                light_rows += counts[i]
+        if parts <= bins:
+            return heavy, parts, light_rows
+        heavy *= 1.5
+
+
+@inner
+def _cut_run(counts: Array, start: int, stop: int, rows: int, bins: int, cuts: Array) -> int:
+    """Cut a run of light values at the boundary nearest to each quantile. Return how many cuts."""
+    found = 0
+    below = 0
+    quantile = 1
+    for i in range(start, stop - 1):
+        below += counts[i]
+        before = quantile
+        # Pass each quantile that lies before the middle of the next value.
+        while quantile < bins and (2 * below + counts[i + 1]) * bins >= 2 * quantile * rows:
+            quantile += 1
+        last_chance = quantile < bins and i == stop - 2
+        if quantile > before or last_chance:
+            cuts[found] = i
+            found += 1
+    return found
 
 
 @inner
 def _cut(counts: Array, bins: int, cuts: Array) -> int:
-    """Write the positions of the values that end a bin, but for the last, and say how many.
+    """Write the positions of the values that end a bin, but for the last. Return how many.
 
     A value that would fill a bin gets its own, so that a rare neighbor is not swallowed. The runs
-    between such values share the other bins by their rows.
+    between such values share the spare bins by their rows.
     """
-    heavy = counts.sum() / bins
-    while True:
-        parts = light = 0
-        for i in range(len(counts)):
-            parts += i == 0 or counts[i] >= heavy or counts[i - 1] >= heavy
-            light += counts[i] if counts[i] < heavy else 0
-        if parts <= bins:
-            break
-        heavy *= 1.5
-    found = start = seen = given = 0
+    heavy, parts, light_rows = _heavy_values(counts, bins)
+    found = 0
+    light_rows_seen = 0
+    spare_given = 0
+    start = 0
     while start < len(counts):
-        stop, rows = start + 1, counts[start]
+        stop = start + 1
         if counts[start] < heavy:
+            rows = counts[start]
             while stop < len(counts) and counts[stop] < heavy:
-                stop, rows = stop + 1, rows + counts[stop]
-            seen += rows
-            share = 1 + int((bins - parts) * seen / light + 0.5) - given
-            given, below, goal = given + share - 1, 0, 1
-            for i in range(start, stop - 1):  # cut at the boundary nearest to each quantile
-                below += counts[i]
-                before = goal
-                while goal < share and (2 * below + counts[i + 1]) * share >= 2 * goal * rows:
-                    goal += 1
-                if goal > before or (goal < share and i == stop - 2):
-                    cuts[found] = i
-                    found += 1
+                rows += counts[stop]
+                stop += 1
+            light_rows_seen += rows
+            # Rounding the running share, and not each run's, gives away every spare bin.
+            spare_due = int((bins - parts) * light_rows_seen / light_rows + 0.5)
+            found += _cut_run(counts, start, stop, rows, 1 + spare_due - spare_given, cuts[found:])
+            spare_given = spare_due
         if stop < len(counts):
             cuts[found] = stop - 1
             found += 1
@@ -127,92 +172,61 @@ def _cut(counts: Array, bins: int, cuts: Array) -> int:
     return found
 
 
-@kernel(python_seconds=lambda values, *_: 1e-6 * (3 * len(values)), compile_seconds=1)
+def _seconds_by_values(values: Array, *_: Any) -> float:
+    return 3e-6 * len(values)
+
+
+@kernel(python_seconds=_seconds_by_values, compile_seconds=1)
 def _survey(
-    values: Array, weights: Array, starts: Array, bins: int, few: int, edges: Array, facts: Array
+    values: Array, repeats: Array, starts: Array, longest: int, bins: int, few: int, out: Survey
 ) -> None:
-    longest = 0
-    for j in range(len(edges)):
-        longest = max(longest, starts[j + 1] - starts[j])
-    levels, counts = np.empty(longest, values.dtype), np.empty(longest, np.int64)
-    cuts = np.empty(edges.shape[1], np.int64)
-    for j in range(len(edges)):
-        distinct, missing, whole = 0, 0, True
+    """Fill `out`. Empty `repeats` mean one row a value."""
+    levels = np.empty(longest, values.dtype)
+    counts = np.empty(longest, np.int64)
+    positions = np.empty(out.edges.shape[1], np.int64)
+    for j in range(len(out.edges)):
+        distinct = 0
+        missing = 0
+        whole = True
         for i in range(starts[j], starts[j + 1]):
-            value, weight = values[i], weights[i] if len(weights) else 1
+            value = values[i]
+            rows = repeats[i] if len(repeats) else 1
             if value != value:
-                missing += weight
+                missing += rows
             elif distinct and value == levels[distinct - 1]:
-                counts[distinct - 1] += weight
-            elif weight:
-                levels[distinct], counts[distinct] = value, weight
+                counts[distinct - 1] += rows
+            elif rows:
+                levels[distinct] = value
+                counts[distinct] = rows
                 distinct += 1
                 whole = whole and value == np.floor(value)
-        found = max(distinct - 1, 0) if distinct <= few else _cut(counts[:distinct], bins, cuts)
-        for i in range(found):
-            edges[j, i] = levels[i if distinct <= few else cuts[i]]
-        facts[0, j], facts[1, j], facts[2, j], facts[3, j] = found, distinct, missing, whole
+        if distinct <= few:
+            cuts = max(distinct - 1, 0)
+            for i in range(cuts):
+                out.edges[j, i] = levels[i]
+        else:
+            cuts = _cut(counts[:distinct], bins, positions)
+            for i in range(cuts):
+                out.edges[j, i] = levels[positions[i]]
+        out.cuts[j] = cuts
+        out.distinct[j] = distinct
+        out.missing[j] = missing
+        out.whole[j] = whole
         if distinct:
-            facts[4, j] = np.float64(levels[distinct - 1]) - np.float64(levels[0])
+            out.span[j] = np.float64(levels[distinct - 1]) - np.float64(levels[0])
 
 
-@kernel(python_seconds=lambda values, *_: 1e-6 * (3 * len(values)), compile_seconds=1)
-def assign(values: Array, starts: Array, edges: Array, cuts: Array, out: Array) -> None:
-    """Each value's bin: the number of edges below it, or one past the last bin for NaN."""
+@kernel(python_seconds=_seconds_by_values, compile_seconds=1)
+def assign_bins(values: Array, starts: Array, edges: Array, cuts: Array, out: Array) -> None:
+    """Write each value's bin: the number of edges below it, or one past the last bin for NaN."""
     for j in range(len(cuts)):
-        column, codes, own = (
-            values[starts[j] : starts[j + 1]],
-            out[starts[j] :],
-            edges[j, : cuts[j]],
-        )
-        for first in range(0, len(column), 1024):
-            part, found = column[first : first + 1024], codes[first:]
+        column = values[starts[j] : starts[j + 1]]
+        own_edges = edges[j, : cuts[j]]
+        for first in range(0, len(column), _CACHED_VALUES):
+            part = column[first : first + _CACHED_VALUES]
+            codes = out[starts[j] + first :]
             for i in range(len(part)):
-                found[i] = len(own) + 1 if part[i] != part[i] else 0
-            for edge in own:  # comparing with every edge vectorises, and a search does not
+                codes[i] = len(own_edges) + 1 if part[i] != part[i] else 0
+            for edge in own_edges:  # comparing with every edge vectorizes, and a search does not
                 for i in range(len(part)):
-                    found[i] += part[i] > edge
-
-
-def as_bytes(values: Array) -> Array:
-    """Whole numbers from -128 to 126 as bytes that keep their order, and 255 for any other."""
-    if values.dtype.kind == "f" and values.dtype.itemsize not in (4, 8):
-        values = values.astype(np.float64)
-    values = np.ascontiguousarray(values.view(np.int8) if values.dtype == bool else values)
-    out = np.empty(values.shape, np.uint8)
-    _as_bytes(read_only(values.ravel()), out.ravel())
-    return out
-
-
-@kernel(python_seconds=lambda values, out: 1e-6 * (len(values)), compile_seconds=1)
-def _as_bytes(values: Array, out: Array) -> None:
-    for i in range(len(values)):
-        value = values[i]
-        near = np.int64(value) if -129 < value < 127 else np.int64(127)
-        out[i] = near + 128 if near == value else 255
-
-
-@kernel(python_seconds=lambda codes, *_: 1e-6 * (codes.size), compile_seconds=1)
-def narrow(codes: Array, few: int, sizes: Array, levels: Array) -> None:
-    """Code from 0, with no sort, each row of `as_bytes` that spans at most `few` ≤ 64 values.
-
-    Other rows keep size 0.
-    """
-    for j in range(len(codes)):
-        row, seen = codes[j], np.uint64(0)
-        low = high = row[0]
-        for i in range(len(row)):
-            low, high = min(low, row[i]), max(high, row[i])
-        if high < 255 and high - low < few:
-            for i in range(len(row)):
-                row[i] -= low
-                seen |= np.uint64(1) << np.uint64(row[i] & 63)
-            sizes[j] = np.int64(high - low) + 1
-            for code in range(sizes[j]):
-                levels[j] += (seen >> np.uint64(code)) & np.uint64(1) > 0
-
-
-def expect(values: int) -> None:
-    """Announce a table of so many values, to be encoded in blocks."""
-    _as_bytes.expect(1e-6 * (values))
-    narrow.expect(1e-6 * (values))
+                    codes[i] += part[i] > edge

@@ -2,15 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from infotheory._base.arrays import Array
 from infotheory._base.checks import unit
-from infotheory.counts.contingency import Contingency
-from infotheory.tables.engine.pairs import Counts, Tile
+from infotheory.tables.engine.margins import count_margins
 from infotheory.tables.engine.scores import Scorer
-from infotheory.tables.engine.table import Table
-from infotheory.tables.reading import NO_TARGET, encode_table
+from infotheory.tables.options import TableOptions
+from infotheory.tables.reading import encode_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,9 +22,45 @@ def describe_columns(
     base: float = 2,
     n_jobs: int | None = None,
 ) -> "pd.DataFrame":
-    """Each column's `entropy`, `treated_as`, `levels` and `missing`, as the matrix sees them.
+    """Each column's entropy, H = −Σ p log p, and how `mutual_information_matrix` treats it.
 
-    An identifier counts as a constant. Arguments are as in `rank_features`.
+    Missing is a category, numbers and dates with many values are binned, and identifiers count as
+    constants.
+
+    Parameters
+    ----------
+    data
+        A pandas, Polars or Arrow table, a mapping of columns, a 2-D or sparse array, a path, a
+        `File` or a Dask frame.
+    given
+        A column's name, a list of names, or one value a row. Every quantity is then conditional on
+        these. An empty list is no condition.
+    categorical, continuous
+        The names of columns to keep as they are, and of columns to bin, whatever they look like.
+    bins
+        How many bins a column of many numbers or dates gets, by default about the cube root of the
+        rows. Or a mapping from names to a number of bins or to edges.
+    base
+        The base of the logarithm: 2 for bits, ``math.e`` for nats.
+    n_jobs
+        The most threads to use. None is every allowed core. Results do not depend on it.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Indexed by column: the plug-in `entropy` of its codes, how it was `treated_as`, its `levels`
+        and its `missing` rows. ``attrs["identifiers"]`` lists the identifiers.
+
+    Raises
+    ------
+    ValueError
+        If a name is not found, a given column is an identifier, or an option is invalid.
+    TypeError
+        If `data` is no table, or is a file or a Dask frame and a column is passed as values.
+
+    References
+    ----------
+    Shannon (1948), A mathematical theory of communication.
 
     Examples
     --------
@@ -41,32 +73,11 @@ def describe_columns(
     import pandas as pd
 
     nats = unit(base)
-    table = encode_table(data, NO_TARGET, given, categorical, continuous, bins, n_jobs)
-    scorer = Scorer(table.rows, chance=False)
-    singles, whole, _ = column_sums(table, scorer)
-    columns = {"entropy": scorer.nats(whole - singles) / nats, **table.treatments()}
+    options = TableOptions(
+        given=given, categorical=categorical, continuous=continuous, bins=bins, n_jobs=n_jobs
+    )
+    table = encode_table(data, options)
+    scorer = Scorer(table.rows, subtracts_chance=False)
+    entropies = count_margins(table, scorer).entropies(scorer)
+    columns = {"entropy": entropies / nats, **table.treatments()}
     return table.annotated(pd.DataFrame(columns, table.index(table.features)), base)
-
-
-def column_sums(table: Table, scorer: Scorer) -> tuple[Array, int, Array]:
-    """Σ c ln c of each column within strata, that of the strata, and the counts themselves.
-
-    The counts have three rows: column, stratum and count.
-    """
-    margins: list[Array] = []
-
-    def survey(tile: Tile, counts: Counts | Contingency) -> Array:
-        if isinstance(counts, Contingency):
-            found = [tile.seconds[0] + 0 * counts.counts, counts.codes[1], counts.counts]
-            strata = counts.margin([1])
-        else:
-            stratum, level = counts.table[0].nonzero()
-            column = tile.seconds[counts.second_starts.searchsorted(level, "right") - 1]
-            found = [column, stratum, counts.table[0, stratum, level]]
-            strata = counts.table[0, :, : counts.second_starts[1]].sum(axis=1)
-        margins.append(np.array(found))
-        sums = scorer.full_sums(counts)
-        return np.vstack([sums, np.full_like(sums, scorer.terms.total(strata))])
-
-    singles, (whole, *_) = table.against(table.nothing, table.given, survey)
-    return singles, whole, np.hstack(margins)

@@ -7,28 +7,49 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_integer, unit
-from infotheory.counts.contingency import Contingency
 from infotheory.inference.false_discovery import qvalues
 from infotheory.inference.pvalues import pvalue
-from infotheory.tables.engine.pairs import Counts, Tile
-from infotheory.tables.engine.scores import Scorer, corrected
+from infotheory.tables.engine.scores import Scorer
 from infotheory.tables.engine.table import Table
-from infotheory.tables.ranking import check_estimator, one_seed, scorer_for
+from infotheory.tables.engine.tile_counts import Axis, TileCounts
+from infotheory.tables.engine.tiles import Tile
+from infotheory.tables.options import TableOptions, one_seed, subtracts_chance
+from infotheory.tables.ranking import relevance
 from infotheory.tables.reading import encode_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
+#: Synergy is at most each of these conditional informations, so all three must be above 0.
+_SYNERGY_BOUNDS = [
+    [[Axis.FIRST], [Axis.TARGET], [Axis.GIVEN, Axis.SECOND]],
+    [[Axis.SECOND], [Axis.TARGET], [Axis.GIVEN, Axis.FIRST]],
+    [[Axis.FIRST], [Axis.SECOND], [Axis.GIVEN, Axis.TARGET]],
+]
+
 
 class Pairs(NamedTuple):
+    """Pairs of features, with the lower number first. Amounts are in nats."""
+
     first: Array
     second: Array
     synergy: Array
     joint_information: Array
 
-    def best(self, top: int) -> "Pairs":
-        order = np.lexsort((self.second, self.first, -self.synergy))[:top]
-        return Pairs(*(values[order] for values in self))
+    @classmethod
+    def empty(cls) -> "Pairs":
+        return cls(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0))
+
+    def best_with(self, other: "Pairs", top: int) -> "Pairs":
+        """The `top` of both by synergy. Ties go by column, so the order of tiles leaves no trace."""
+        both = Pairs(*map(np.append, self, other))
+        order = np.lexsort((both.second, both.first, -both.synergy))[:top]
+        return Pairs(*(values[order] for values in both))
+
+
+class Significance(NamedTuple):
+    pvalue: Array
+    qvalue: Array
 
 
 def find_interactions(
@@ -36,6 +57,7 @@ def find_interactions(
     target: Any,
     *,
     top: int = 10,
+    given: Any = None,
     estimator: str = "chance",
     categorical: Any = None,
     continuous: Any = None,
@@ -44,9 +66,37 @@ def find_interactions(
     rng: Any = 0,
     n_jobs: int | None = None,
 ) -> "pd.DataFrame":
-    """The `top` pairs by synergy, I(A, B; Y) − I(A; Y) − I(B; Y), each term less its chance value.
+    """The `top` pairs of columns by synergy, I(A, B; Y) − I(A; Y) − I(B; Y), with Y the target.
 
-    Synergy is negative for a redundant pair. Other arguments are as in `rank_features`.
+    Synergy is negative for a redundant pair. Missing is a category, numbers and dates with many
+    values are binned, and constants and identifiers are in no pair.
+
+    Parameters
+    ----------
+    data
+        A pandas, Polars or Arrow table, a mapping of columns, a 2-D or sparse array, a path, a
+        `File` or a Dask frame.
+    target
+        A column's name, or one value a row. It may be continuous. Rows without one are left out.
+    top
+        How many pairs to return. All are scored, and only these are held in memory.
+    given
+        A column's name, a list of names, or one value a row. Every quantity is then conditional on
+        these. An empty list is no condition.
+    estimator
+        ``"chance"`` subtracts from each of the three terms its exact mean under shuffling.
+        ``"plugin"`` does not.
+    categorical, continuous
+        The names of columns to keep as they are, and of columns to bin, whatever they look like.
+    bins
+        How many bins a column of many numbers or dates gets, by default about the cube root of the
+        rows. Or a mapping from names to a number of bins or to edges.
+    base
+        The base of the logarithm: 2 for bits, ``math.e`` for nats.
+    rng
+        A seed or a ``numpy.random.Generator``, for the tests that resample.
+    n_jobs
+        The most threads to use. None is every allowed core. Results do not depend on it.
 
     Returns
     -------
@@ -54,6 +104,18 @@ def find_interactions(
         Best first: `first`, `second`, `synergy`, `joint_information` (the first term), `pvalue` and
         `qvalue`. Synergy is at most each conditional information among A, B and Y, so the p-value
         is the largest of those three tests'. The q-value allows for all pairs.
+
+    Raises
+    ------
+    ValueError
+        If there are fewer than two columns to pair, a name is not found, no row has a target, the
+        target or a given column is an identifier, or an option is invalid.
+    TypeError
+        If `data` is no table, or is a file or a Dask frame and a column is passed as values.
+
+    References
+    ----------
+    McGill (1954), Multivariate information transmission.
 
     Examples
     --------
@@ -64,19 +126,29 @@ def find_interactions(
     """
     import pandas as pd
 
-    check_estimator(estimator)
-    top, nats, seed = check_integer("top", top), unit(base), one_seed(rng)
-    table = encode_table(data, target, None, categorical, continuous, bins, n_jobs, _check_two)
-    scorer = scorer_for(table, estimator)
+    corrects = subtracts_chance(estimator)
+    top = check_integer("top", top)
+    nats = unit(base)
+    seed = one_seed(rng)
+    options = TableOptions(
+        target=target,
+        given=given,
+        categorical=categorical,
+        continuous=continuous,
+        bins=bins,
+        n_jobs=n_jobs,
+    )
+    table = encode_table(data, options, _check_two)
+    scorer = Scorer(table.rows, corrects)
     pairs = best_pairs(table, scorer, relevance(table, scorer), top)
-    pvalues, adjusted = pair_tests(table, pairs, seed)
+    significance = pair_significance(table, pairs, seed)
     columns = {
         "first": table.index(pairs.first),
         "second": table.index(pairs.second),
         "synergy": pairs.synergy / nats,
         "joint_information": pairs.joint_information / nats,
-        "pvalue": pvalues,
-        "qvalue": adjusted,
+        "pvalue": significance.pvalue,
+        "qvalue": significance.qvalue,
     }
     return table.annotated(pd.DataFrame(columns), base)
 
@@ -86,47 +158,48 @@ def _check_two(features: int) -> None:
         raise ValueError("data has one column beside the target; a pair needs at least two")
 
 
-def relevance(table: Table, scorer: Scorer) -> Array:
-    """Each feature's information on the target."""
-    return corrected(table.against(table.nothing, table.target, lambda _, c: scorer.conditional(c)))
+def best_pairs(table: Table, scorer: Scorer, alone: Array, top: int) -> Pairs:
+    """The pairs with the most synergy, where `alone` has each feature's own score."""
+    varies = table.varies()
+    kept = Pairs.empty()
+    lock = threading.Lock()
 
-
-def best_pairs(table: Table, scorer: Scorer, single: Array, top: int) -> Pairs:
-    """The pairs with the most synergy. Constants and identifiers are in none."""
-    kept, lock = Pairs(*np.empty((2, 0), np.int64), *np.empty((2, 0))), threading.Lock()
-
-    def keep(tile: Tile, counts: Counts | Contingency) -> None:
+    def keep_best(tile: Tile, counts: TileCounts) -> None:
         nonlocal kept
-        joint = corrected(scorer.joint(counts))
-        a, b = tile.firsts[:, None], tile.seconds
-        synergy = joint - (single[a] + single[b])
-        wanted = (
-            (table.sizes[a] > 1)
-            & (table.sizes[b] > 1)
-            & (a < b if np.array_equal(a[:, 0], b) else True)
-        )
+        firsts = tile.firsts[:, None]
+        joint = counts.information(scorer).corrected()
+        synergy = joint - (alone[firsts] + alone[tile.seconds])
+        wanted = varies[firsts] & varies[tile.seconds]
+        if np.array_equal(tile.firsts, tile.seconds):
+            wanted &= firsts < tile.seconds
+        # The bar only rises, so one that another thread has just passed is still safe to use.
         if len(kept.synergy) == top:
             wanted &= synergy >= kept.synergy[-1]
         i, j = wanted.nonzero()
-        new = Pairs(
-            np.minimum(a[i, 0], b[j]), np.maximum(a[i, 0], b[j]), synergy[i, j], joint[i, j]
+        if not len(i):
+            return
+        found = Pairs(
+            first=np.minimum(tile.firsts[i], tile.seconds[j]),
+            second=np.maximum(tile.firsts[i], tile.seconds[j]),
+            synergy=synergy[i, j],
+            joint_information=joint[i, j],
         )
         with lock:
-            kept = Pairs(*map(np.append, kept, new)).best(top) if len(i) else kept
+            kept = kept.best_with(found, top)
 
-    table.scan(table.all_pairs(table.target), keep, "Scoring pairs")
+    table.scan(table.tiles_of_pairs(table.within_target), keep_best, "Scoring pairs")
     return kept
 
 
-def pair_tests(table: Table, pairs: Pairs, seed: int) -> tuple[Array, Array]:
-    """The pairs' p-values and q-values."""
+def pair_significance(table: Table, pairs: Pairs, seed: int) -> Significance:
+    """Tests of positive synergy, with q-values that allow for every pair that was scored."""
 
-    def test(_: Tile, counts: Counts | Contingency) -> float:
-        cells = counts if isinstance(counts, Contingency) else counts.cells(0, 0)
-        return max(pvalue(cells.marginal(axes), seed) for axes in ([0, 1, 2], [2, 1, 0], [0, 2, 1]))
+    def test(_: Tile, counts: TileCounts) -> float:
+        return max(pvalue(counts.contingency(groups), seed) for groups in _SYNERGY_BOUNDS)
 
-    pvalues, positive = np.ones(len(pairs.synergy)), np.flatnonzero(pairs.synergy > 0)
-    tiles = [Tile(pairs.first[i : i + 1], pairs.second[i : i + 1], table.target) for i in positive]
+    positive = np.flatnonzero(pairs.synergy > 0)
+    tiles = [Tile.of_pair(pairs.first[i], pairs.second[i], table.within_target) for i in positive]
+    pvalues = np.ones(len(pairs.synergy))
     pvalues[positive] = table.scan(tiles, test, "Testing pairs")
-    varying = int(np.count_nonzero(table.sizes[table.features] > 1))
-    return pvalues, qvalues(pvalues, varying * (varying - 1) // 2)
+    varying = int(np.count_nonzero(table.varies()))
+    return Significance(pvalues, qvalues(pvalues, varying * (varying - 1) // 2))

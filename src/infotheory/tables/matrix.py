@@ -6,16 +6,14 @@ import numpy as np
 
 from infotheory._base.arrays import Array, check_fits
 from infotheory._base.checks import check_choice, unit
-from infotheory._base.threads import thread_map
-from infotheory.counts.contingency import Contingency
 from infotheory.counts.norms import NORMS, share
-from infotheory.estimators.chance import expected_by_level
-from infotheory.tables.description import column_sums
-from infotheory.tables.engine.pairs import Counts, Tile
-from infotheory.tables.engine.scores import Scorer, corrected
+from infotheory.tables.engine.margins import count_margins, expected_for_pairs
+from infotheory.tables.engine.scores import ROUNDING, Information, Scorer
 from infotheory.tables.engine.table import Table
-from infotheory.tables.ranking import check_estimator, scorer_for
-from infotheory.tables.reading import NO_TARGET, encode_table
+from infotheory.tables.engine.tile_counts import TileCounts
+from infotheory.tables.engine.tiles import Tile
+from infotheory.tables.options import TableOptions, subtracts_chance
+from infotheory.tables.reading import encode_table
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -33,17 +31,53 @@ def mutual_information_matrix(
     base: float = 2,
     n_jobs: int | None = None,
 ) -> "pd.DataFrame":
-    """A square frame of I(row; column), with each column's entropy on the diagonal.
+    """The mutual information of every pair of columns, I(A; B) = H(A) + H(B) − H(A, B).
 
-    Identifiers count as constants, and ``attrs["identifiers"]`` lists them.
+    Missing is a category, numbers and dates with many values are binned, and identifiers count as
+    constants.
 
     Parameters
     ----------
+    data
+        A pandas, Polars or Arrow table, a mapping of columns, a 2-D or sparse array, a path, a
+        `File` or a Dask frame.
+    given
+        A column's name, a list of names, or one value a row. Every quantity is then conditional on
+        these. An empty list is no condition.
     norm
-        As in `normalized_mutual_information`; the diagonal is then 1. With
-        ``estimator="chance"`` it gives `adjusted_mutual_information`.
-    data, given, estimator, categorical, continuous, bins, base, n_jobs
-        As in `rank_features`.
+        Divide by a function of the two entropies, as `normalized_mutual_information` does:
+        ``"arithmetic"``, ``"geometric"``, ``"min"``, ``"max"``, ``"joint"``.
+        With ``estimator="chance"`` this is `adjusted_mutual_information`.
+    estimator
+        ``"chance"`` subtracts the exact mean under shuffling, so a value may be a little below 0.
+        ``"plugin"`` does not.
+    categorical, continuous
+        The names of columns to keep as they are, and of columns to bin, whatever they look like.
+    bins
+        How many bins a column of many numbers or dates gets, by default about the cube root of the
+        rows. Or a mapping from names to a number of bins or to edges.
+    base
+        The base of the logarithm: 2 for bits, ``math.e`` for nats.
+    n_jobs
+        The most threads to use. None is every allowed core. Results do not depend on it.
+
+    Returns
+    -------
+    pandas.DataFrame
+        Square and symmetric. The diagonal has each column's entropy; with `norm` it has 1, or 0
+        for a constant. ``attrs["identifiers"]`` lists the identifiers.
+
+    Raises
+    ------
+    ValueError
+        If a name is not found, a given column is an identifier, an option is invalid, or the
+        matrix would not fit in memory.
+    TypeError
+        If `data` is no table, or is a file or a Dask frame and a column is passed as values.
+
+    References
+    ----------
+    Cover and Thomas (2006), Elements of Information Theory, chapter 2.
 
     Examples
     --------
@@ -55,78 +89,59 @@ def mutual_information_matrix(
     """
     import pandas as pd
 
-    check_estimator(estimator)
+    corrects = subtracts_chance(estimator)
     nats = unit(base)
     if norm is not None:
         check_choice("norm", norm, NORMS)
 
     def check_width(features: int) -> None:
+        matrices = 3 if corrects else 1  # the result, the chance terms, and a product among those
         check_fits(
-            8 * features**2 * (3 if estimator == "chance" else 1),
+            8 * features**2 * matrices,
             f"a matrix of {features:,} columns",
             "keep fewer, such as the best from rank_features",
         )
 
-    table = encode_table(data, NO_TARGET, given, categorical, continuous, bins, n_jobs, check_width)
-    scorer, size = scorer_for(table, estimator), len(table.names)
-    singles, whole, margins = column_sums(table, scorer)
-    entropies = scorer.nats(whole - singles)
-    chance = _expected(margins, table, scorer) if scorer.chance else None
-    matrix = np.empty((size, size))
-
-    def fill(tile: Tile, counts: Counts | Contingency) -> None:
-        a, b = tile.firsts[:, None], tile.seconds
-        shared = scorer.nats((scorer.full_sums(counts) - singles[a]) + (whole - singles[b]))
-        values = shared = np.minimum(shared, np.minimum(entropies[a], entropies[b]))
-        expected: Any = 0.0
-        if chance is not None:
-            expected = scorer.nats(chance[a, b])
-            values = corrected(np.array([shared, expected]))
-        if norm is None:
-            values = values / nats
-        else:
-            room = NORMS[norm](entropies[a], entropies[b], shared) - expected
-            values = share(values, np.where(room > 1e-13, room, 0))
-        matrix[a, b] = values
-        matrix[b[:, None], a[:, 0]] = values.T
-
-    table.scan(table.all_pairs(table.given), fill, "Counting pairs")
-    np.fill_diagonal(matrix, entropies / nats if norm is None else entropies > 0)
+    options = TableOptions(
+        given=given, categorical=categorical, continuous=continuous, bins=bins, n_jobs=n_jobs
+    )
+    table = encode_table(data, options, check_width)
+    matrix = _fill_matrix(table, Scorer(table.rows, corrects), norm, nats)
     labels = table.index(table.features, None)
     frame = table.annotated(pd.DataFrame(matrix, labels, labels, copy=False), base)
-    frame.attrs["unit"] = frame.attrs["unit"] if norm is None else "normalised"
+    if norm is not None:
+        frame.attrs["unit"] = "normalised"
     return frame
 
 
-def _expected(margins: Array, table: Table, scorer: Scorer) -> Array:
-    """n·E[I] of every pair, in fixed point.
+def _fill_matrix(table: Table, scorer: Scorer, norm: str | None, nats: float) -> Array:
+    margins = count_margins(table, scorer)
+    sums = margins.feature_sums
+    entropies = margins.entropies(scorer)
+    expected = None
+    if scorer.subtracts_chance:
+        expected = expected_for_pairs(table, scorer, margins.counts)
+    matrix = np.empty((len(table.names), len(table.names)))
 
-    It is a sum of one term for each pair of level counts. With C the terms of the distinct counts,
-    and M how often each column has each, that is M C Mᵀ in every stratum.
-    """
-    from scipy.sparse import csc_array
+    def fill(tile: Tile, counts: TileCounts) -> None:
+        a = tile.firsts[:, None]
+        b = tile.seconds
+        # I(A; B) = H(B) − H(B | A), which rounding alone can lift past either entropy.
+        plugin = scorer.nats((margins.strata_sum - sums[b]) - (sums[a] - counts.cell_sums(scorer)))
+        plugin = np.minimum(plugin, np.minimum(entropies[a], entropies[b]))
+        values = plugin
+        chance = np.zeros(())
+        if expected is not None:
+            chance = scorer.nats(expected[a, b])
+            values = Information(plugin, chance).corrected()
+        if norm is None:
+            values = values / nats
+        else:
+            room = NORMS[norm](entropies[a], entropies[b], plugin) - chance
+            values = share(values, np.where(room > ROUNDING, room, 0))
+        matrix[a, b] = values
+        matrix[tile.seconds[:, None], tile.firsts] = values.T
 
-    size = len(table.names)
-    total = np.zeros((size, size), np.int64)
-    margins = margins[:, margins[1].argsort()]
-    for columns, _, counts in np.split(margins, np.flatnonzero(np.diff(margins[1])) + 1, axis=1):
-        distinct, which = np.unique(counts, return_inverse=True)
-        times = csc_array((np.ones_like(which), (columns, which)), (size, len(distinct)))
-        sizes = np.full(len(distinct), counts.sum() // size)
-
-        def terms(b: int, distinct: Array = distinct, sizes: Array = sizes) -> Array:
-            cells = expected_by_level(
-                distinct[: b + 1], np.full(b + 1, b), distinct[:, None], sizes
-            )
-            return np.pad(
-                np.rint(cells * scorer.scale).astype(np.int64), (0, len(distinct) - b - 1)
-            )
-
-        for start in range(0, len(distinct), 1024):  # the lower triangle of C, some rows at a time
-            block = range(start, min(start + 1024, len(distinct)))
-            lower = np.array(thread_map(terms, block, table.n_jobs if len(block) > 50 else 1))
-            own, diagonal = times[:, start : block.stop], lower[:, start:].diagonal().copy()
-            total += own @ (times @ lower.T).T
-            lower[np.arange(len(block)), block] -= diagonal
-            total += times @ (own @ lower).T
-    return total
+    table.scan(table.tiles_of_pairs(table.within_given), fill, "Counting pairs")
+    np.fill_diagonal(matrix, entropies / nats if norm is None else entropies > 0)
+    return matrix

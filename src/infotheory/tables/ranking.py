@@ -5,32 +5,22 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory._base.checks import check_choice, generator, unit
+from infotheory._base.checks import unit
 from infotheory.counts import formulas
-from infotheory.counts.contingency import Contingency
+from infotheory.data.plan import IDENTIFIER, TOO_MANY
 from infotheory.inference.false_discovery import qvalues
-from infotheory.inference.pvalues import pvalue, pvalues_by_margins
-from infotheory.tables.engine.pairs import Counts, Tile
-from infotheory.tables.engine.scores import Scorer, corrected
+from infotheory.tables.engine.scores import Scorer
 from infotheory.tables.engine.table import Table
+from infotheory.tables.engine.tile_counts import Axis, TileCounts
+from infotheory.tables.options import TableOptions, one_seed, subtracts_chance
 from infotheory.tables.reading import encode_table
-from infotheory.tables.treatment import IDENTIFIER, TOO_MANY
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def scorer_for(table: Table, estimator: str) -> Scorer:
-    return Scorer(table.rows, estimator == "chance")
-
-
-def check_estimator(estimator: str) -> None:
-    check_choice("estimator", estimator, ["chance", "plugin"])
-
-
-def one_seed(rng: Any) -> Any:
-    """A seed that every test can start from, whichever thread runs it and when."""
-    return rng if type(rng) is int and rng >= 0 else int(generator(rng).integers(2**63))
+#: What is found for each feature, in nats. No information can pass the ceiling, H(target | given).
+_RANKED = np.dtype([("score", float), ("plugin", float), ("pvalue", float), ("ceiling", float)])
 
 
 def rank_features(
@@ -48,33 +38,54 @@ def rank_features(
 ) -> "pd.DataFrame":
     """Rank the columns by their mutual information with `target`, less what chance gives.
 
-    Missing is a category, numbers and dates with many values are binned, identifiers score 0, and
-    rows without a target are left out and counted in the result's ``attrs``.
+    A column X scores I(X; Y | Z) − E[I(X; Y | Z)], where Y is the target, Z is `given`, and the
+    mean is over all shuffles of Y within the levels of Z. Missing is a category, numbers and dates
+    with many values are binned, and identifiers score 0.
 
     Parameters
     ----------
     data
-        A frame, a mapping of columns, a 2-D or sparse array, a path, a `File` or a Dask frame.
+        A pandas, Polars or Arrow table, a mapping of columns, a 2-D or sparse array, a path, a
+        `File` or a Dask frame.
     target
-        A column's name, or one value a row. It may be continuous.
+        A column's name, or one value a row. It may be continuous. Rows without one are left out.
     given
-        A name, a list of names, or an array: the information and the tests are then conditional.
+        A column's name, a list of names, or one value a row. Every quantity is then conditional on
+        these. An empty list is no condition.
     estimator
-        ``"chance"`` subtracts the exact mean under shuffling, so a score may be a little below 0.
+        ``"chance"`` subtracts the exact mean under shuffling, so a value may be a little below 0.
         ``"plugin"`` does not.
     categorical, continuous
-        Columns to keep as they are, and columns to bin, whatever they look like.
+        The names of columns to keep as they are, and of columns to bin, whatever they look like.
     bins
-        How many bins, by default about the cube root of the rows. Or a mapping from names to a
-        number of bins or to edges.
-    base, rng, n_jobs
-        The unit, the seed for the tests that resample, and the threads.
+        How many bins a column of many numbers or dates gets, by default about the cube root of the
+        rows. Or a mapping from names to a number of bins or to edges.
+    base
+        The base of the logarithm: 2 for bits, ``math.e`` for nats.
+    rng
+        A seed or a ``numpy.random.Generator``, for the tests that resample.
+    n_jobs
+        The most threads to use. None is every allowed core. Results do not depend on it.
 
     Returns
     -------
     pandas.DataFrame
         Indexed by column, best first: `score`, plug-in `mutual_information`, `pvalue`,
-        Benjamini–Hochberg `qvalue`, `treated_as`, `levels` and `missing`.
+        Benjamini–Hochberg `qvalue`, `treated_as`, `levels` and `missing`. Its ``attrs`` hold the
+        unit, the rows used, the rows without a target, and the identifiers.
+
+    Raises
+    ------
+    ValueError
+        If a name is not found, no row has a target, the target or a given column is an identifier,
+        or an option is invalid.
+    TypeError
+        If `data` is no table, or is a file or a Dask frame and a column is passed as values.
+
+    References
+    ----------
+    Vinh, Epps and Bailey (2010), Information theoretic measures for clusterings comparison.
+    Benjamini and Hochberg (1995), Controlling the false discovery rate.
 
     Examples
     --------
@@ -87,47 +98,59 @@ def rank_features(
     """
     import pandas as pd
 
-    check_estimator(estimator)
-    nats, seed = unit(base), one_seed(rng)
-    table = encode_table(data, target, given, categorical, continuous, bins, n_jobs)
-    scorer = scorer_for(table, estimator)
-
-    def score(_: Tile, counts: Counts | Contingency) -> Array:
-        scores = scorer.conditional(counts)
-        first = counts if isinstance(counts, Contingency) else counts.cells(0, 0)
-        ceiling = formulas.conditional_entropy(first.marginal([1, 0]))  # H(target | given)
-        return np.vstack(
-            [scores, _pvalues(counts, scores[0], seed), np.full(len(scores[0]), ceiling)]
-        )
-
-    found = table.against(table.given, table.target, score, "Ranking")
-    scores, (information, _, pvalues, ceiling) = corrected(found), found
-    information = np.where(
-        table.treated_as == IDENTIFIER, ceiling, np.minimum(information, ceiling)
+    corrects = subtracts_chance(estimator)
+    nats = unit(base)
+    seed = one_seed(rng)
+    options = TableOptions(
+        target=target,
+        given=given,
+        categorical=categorical,
+        continuous=continuous,
+        bins=bins,
+        n_jobs=n_jobs,
     )
+    table = encode_table(data, options)
+    ranked = _rank(table, Scorer(table.rows, corrects), seed)
+
+    # Rounding alone can lift a value past the ceiling.
+    information = np.minimum(ranked["plugin"], ranked["ceiling"])
+    score = ranked["score"] if corrects else np.minimum(ranked["score"], ranked["ceiling"])
+    # An identifier was counted as a constant, but on these rows it tells everything.
+    information = np.where(table.treated_as == IDENTIFIER, ranked["ceiling"], information)
     information[table.treated_as == TOO_MANY] = np.nan
     columns = {
-        "score": (scores if scorer.chance else np.minimum(scores, ceiling)) / nats,
+        "score": score / nats,
         "mutual_information": information / nats,
-        "pvalue": pvalues,
-        "qvalue": qvalues(pvalues, len(pvalues)),
+        "pvalue": ranked["pvalue"],
+        "qvalue": qvalues(ranked["pvalue"], len(table.names)),
         **table.treatments(),
     }
-    order = np.argsort(-scores, kind="stable")
-    frame = pd.DataFrame(
-        {name: values[order] for name, values in columns.items()}, table.index(order)
-    )
-    return table.annotated(frame, base)
+    order = np.argsort(-ranked["score"], kind="stable")
+    in_order = {name: values[order] for name, values in columns.items()}
+    return table.annotated(pd.DataFrame(in_order, table.index(order)), base)
 
 
-def _pvalues(counts: Counts | Contingency, information: Array, seed: int) -> Array:
-    if isinstance(counts, Contingency):
-        return np.array([pvalue(counts.marginal([2, 1, 0]), seed)])
-    table, _, starts = counts
-    if len(table) > 1:
-        each = (counts.cells(0, j).marginal([2, 1, 0]) for j in range(len(information)))
-        return np.array([pvalue(cells, seed) for cells in each])
-    sizes = np.diff(starts)
-    margins = np.zeros((len(sizes), sizes.max()), np.int64)
-    margins[np.arange(sizes.max()) < sizes[:, None]] = table[0].sum(axis=0)
-    return pvalues_by_margins(information, margins, table[0, :, : starts[1]].sum(axis=1), seed)
+def relevance(table: Table, scorer: Scorer) -> Array:
+    """Each feature's score, I(X; Y | Z)."""
+
+    def score(counts: TileCounts) -> Array:
+        return counts.information(scorer).corrected()
+
+    return table.against(table.nothing, table.within_target, score)
+
+
+def _rank(table: Table, scorer: Scorer, seed: int) -> Array:
+    """A `_RANKED` record for each feature."""
+
+    def score(counts: TileCounts) -> Array:
+        information = counts.information(scorer)
+        plugin = information.plugin.ravel()
+        target_by_stratum = counts.contingency([[Axis.TARGET], [Axis.GIVEN]])
+        ranked = np.empty(len(plugin), _RANKED)
+        ranked["score"] = information.corrected().ravel()
+        ranked["plugin"] = plugin
+        ranked["pvalue"] = counts.pvalues(plugin, seed)
+        ranked["ceiling"] = formulas.conditional_entropy(target_by_stratum)
+        return ranked
+
+    return table.against(table.nothing, table.within_target, score, "Ranking")

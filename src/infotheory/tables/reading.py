@@ -1,116 +1,128 @@
-"""The arguments that all table functions share, as an encoded table."""
+"""From a table function's data and options to an encoded table."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
-from infotheory._base.checks import check_jobs, check_unique, position
-from infotheory.data.columns import Column, is_a, is_sparse, read_column
-from infotheory.data.frames import (
-    check_indexes,
-    check_lengths,
-    read_groups,
-    read_table,
-    row_count,
-)
+from infotheory._base.checks import check_unique, position
+from infotheory.data.columns import Column, is_a, is_sparse
+from infotheory.data.frames import check_indexes, check_lengths, read_groups, read_table, row_count
 from infotheory.io.chunks import as_source
-from infotheory.tables.engine.memory import DenseTable
-from infotheory.tables.engine.roles import Unnamed, is_name
+from infotheory.tables.engine.dense import ArrayTable, ColumnsTable
+from infotheory.tables.engine.memory import InMemory
+from infotheory.tables.engine.roles import Layout, Roles, Unnamed
 from infotheory.tables.engine.sparse import SparseTable
 from infotheory.tables.engine.table import Table
-from infotheory.tables.treatment import Overrides, listed
+from infotheory.tables.options import NO_TARGET, Resolver, TableOptions, listed
 
-#: For functions that have no target.
-NO_TARGET: Any = object()
+#: Takes the number of features, and may refuse it before any is encoded.
+WidthCheck = Callable[[int], None]
 
 
-def encode_table(
-    data: Any,
-    target: Any,
-    given: Any,
-    categorical: Any,
-    continuous: Any,
-    bins: Any,
-    n_jobs: int | None,
-    check_width: Callable[[int], None] = lambda features: None,
-) -> Table:
-    """`check_width` may refuse the number of features before any is encoded."""
-    check_jobs(n_jobs)
-    if target is None:
-        raise TypeError("target is None; pass a column's name, or one value a row")
-    source, columns = as_source(data), None
-    resolve: Callable[[Any, str], Hashable]
+def encode_table(data: Any, options: TableOptions, check_width: WidthCheck | None = None) -> Table:
+    source = as_source(data)
     if source is not None:
-        names, rows, resolve = list(source.names), 0, source.resolve
-    else:
-        names, rows, columns = _in_memory(data, n_jobs)
-        resolve = _resolver(names)
+        from infotheory.tables.engine.streamed import StreamedTable
 
-    if _is_own_column(target, data):  # which would otherwise be ranked first
-        target = target.name
-    beside = {} if target is NO_TARGET or is_name(target) else {"target": target}
-    if not (given is None or is_name(given) or _are_names(given, names, rows)):
-        beside["given"] = given
-    if beside and source is not None:
-        raise TypeError(
-            f"{next(iter(beside))} must name a column when data is a file or a Dask frame"
-        )
-    roles: dict[Hashable, Column] = {}
-    aim: Hashable | None = None
-    strata: list[Hashable] = []
-    if beside:
-        check_indexes({"data": data, **beside})
-        read, groups = read_groups(beside)
-        check_lengths("data", rows, next(iter(beside)), row_count(read))
-        if "target" in beside and len(groups[0]) > 1:
-            raise ValueError(f"target has {len(groups[0])} columns; pass one")
-        roles = {Unnamed(title): column for title, column in read.items()}
-        strata = list(roles)
-    if target is not NO_TARGET:
-        aim = strata.pop(0) if "target" in beside else resolve(target, "target")
-    if "given" not in beside:
-        strata = list(dict.fromkeys(resolve(name, "given column") for name in listed(given)))
-    if aim in strata:
-        raise ValueError(f"{aim!r} is both the target and given; leave it out of given")
-    taken = {aim, *strata} - {None}
-    features = [j for j, name in enumerate(names) if name not in taken]
+        if passed := _passed_as_values(options.target, options.given, source.names, 0):
+            raise TypeError(
+                f"{next(iter(passed))} must name a column when data is a file or a Dask frame"
+            )
+        roles = _find_roles(options.target, options.given, {}, source.resolve)
+        layout = _lay_out(source.names, roles, options, source.resolve, check_width)
+        return StreamedTable(source, layout)
+
+    table = _read_in_memory(data, options.n_jobs)
+    resolve = _resolver(table.names)
+    # Passed as values, the target's own column would be a feature too, and be ranked first.
+    target = options.target.name if _is_own_column(options.target, data) else options.target
+    passed = _passed_as_values(target, options.given, table.names, table.rows)
+    beside, names_beside = _read_beside(data, table.rows, passed)
+    roles = _find_roles(target, options.given, names_beside, resolve)
+    layout = _lay_out(table.names, roles, options, resolve, check_width)
+    return table.table_type(table, layout, beside)
+
+
+def _passed_as_values(
+    target: Any, given: Any, names: Sequence[Hashable], rows: int
+) -> dict[str, Any]:
+    """Those of `target` and `given` that hold one value a row, and not names."""
+    passed = {}
+    if target is not NO_TARGET and not _is_name(target):
+        passed["target"] = target
+    if given is not None and not _is_name(given) and not _are_names(given, names, rows):
+        passed["given"] = given
+    return passed
+
+
+def _read_beside(
+    data: Any, rows: int, passed: Mapping[str, Any]
+) -> tuple[dict[Hashable, Column], dict[str, list[Hashable]]]:
+    """The columns in the `passed` arguments, and the names that each argument's columns get."""
+    if not passed:
+        return {}, {}
+    check_indexes({"data": data, **passed})
+    read, groups = read_groups(passed)
+    check_lengths("data", rows, next(iter(passed)), row_count(read))
+    columns: dict[Hashable, Column] = {Unnamed(title): column for title, column in read.items()}
+    names = list(columns)
+    by_argument = zip(passed, groups, strict=True)
+    return columns, {argument: [names[i] for i in group] for argument, group in by_argument}
+
+
+def _find_roles(
+    target: Any, given: Any, names_beside: Mapping[str, list[Hashable]], resolve: Resolver
+) -> Roles:
+    target_name = None
+    if "target" in names_beside:
+        target_name, *others = names_beside["target"]
+        if others:
+            raise ValueError(f"target has {1 + len(others)} columns; pass one")
+    elif target is not NO_TARGET:
+        target_name = resolve(target, "target")
+    if "given" in names_beside:
+        given_names = names_beside["given"]
+    else:
+        given_names = list(dict.fromkeys(resolve(name, "given column") for name in listed(given)))
+    if target_name in given_names:
+        raise ValueError(f"{target_name!r} is both the target and given; leave it out of given")
+    return Roles(target_name, given_names)
+
+
+def _lay_out(
+    names: Sequence[Hashable],
+    roles: Roles,
+    options: TableOptions,
+    resolve: Resolver,
+    check_width: WidthCheck | None,
+) -> Layout:
+    taken = set(roles.names())
+    features = [name for name in names if name not in taken]
     if not features:
         raise ValueError(
             "data has no columns but the target and those given; pass at least one more"
         )
-    check_width(len(features))
-    overrides = Overrides.read(categorical, continuous, bins, resolve)
-    chosen = [names[j] for j in features]
-    if source is not None:
-        from infotheory.tables.engine.streamed import StreamedTable
-
-        return StreamedTable(source, chosen, aim, strata, overrides, n_jobs)
-
-    assert columns is not None
-    roles |= {name: _column(columns, names.index(name)) for name in taken - set(roles)}
-    arguments = chosen, rows, roles, aim, strata, overrides, n_jobs
-    if is_sparse(columns):
-        return SparseTable(*arguments).encode(columns[:, features])
-    return DenseTable(*arguments).encode(columns, np.array(features))
+    if check_width is not None:
+        check_width(len(features))
+    return Layout(features, roles, options.overrides(resolve), options.n_jobs)
 
 
-def _resolver(names: Sequence[Hashable]) -> Callable[[Any, str], Hashable]:
+def _resolver(names: Sequence[Hashable]) -> Resolver:
     known = {name: name for name in names}
-    return lambda name, what: (
-        known[name]
-        if isinstance(name, Hashable) and name in known
-        else names[position(what, name, names)]
-    )
+
+    def resolve(name: Any, what: str) -> Hashable:
+        if isinstance(name, Hashable) and name in known:
+            return known[name]
+        return names[position(what, name, names)]  # which raises, and suggests the nearest
+
+    return resolve
 
 
-def _is_own_column(target: Any, data: Any) -> bool:
-    for library in ("pandas", "polars"):
-        if is_a(data, library, "DataFrame") and is_a(target, library, "Series"):
-            return (
-                target.name is not None and target.name in data and data[target.name].equals(target)
-            )
-    return False
+def _is_name(value: Any) -> bool:
+    if isinstance(value, Column):
+        return False
+    return isinstance(value, str | tuple) or not hasattr(value, "__len__")
 
 
 def _are_names(given: Any, names: Sequence[Hashable], rows: int) -> bool:
@@ -121,18 +133,15 @@ def _are_names(given: Any, names: Sequence[Hashable], rows: int) -> bool:
     return len(given) != rows or len(set(given) & set(names)) == rows
 
 
-def _in_memory(data: Any, n_jobs: int | None) -> tuple[list[Hashable], int, Any]:
-    """The names, the rows, and a list of columns, a 2-D array of numbers or a CSC array."""
-    names = None
-    if (
-        is_a(data, "pandas", "DataFrame")
-        and data.size
-        and data.shape[1] > max(50, len(data) // 100)
-    ):
-        first, *others = data.dtypes  # a wide frame of one dtype is quicker to read as an array
-        if isinstance(first, np.dtype) and first.kind in "biuf" and set(others) == {first}:
-            names, data = list(data.columns), data.to_numpy()
-            check_unique("data, among its column names,", names)
+def _is_own_column(target: Any, data: Any) -> bool:
+    for library in ("pandas", "polars"):
+        if is_a(data, library, "DataFrame") and is_a(target, library, "Series"):
+            named_alike = target.name is not None and target.name in data
+            return bool(named_alike and data[target.name].equals(target))
+    return False
+
+
+def _read_in_memory(data: Any, n_jobs: int | None) -> InMemory:
     if is_sparse(data):
         from scipy.sparse import csc_array
 
@@ -140,15 +149,29 @@ def _in_memory(data: Any, n_jobs: int | None) -> tuple[list[Hashable], int, Any]
             raise ValueError(
                 f"data is {data.dtype} with shape {data.shape}; pass rows of real numbers"
             )
-        return list(range(data.shape[1])), data.shape[0], csc_array(data)
+        rows, width = data.shape
+        return InMemory(SparseTable, csc_array(data), list(range(width)), rows)
+    if _is_wide_frame_of_one_dtype(data):
+        names = list(data.columns)
+        check_unique("data, among its column names,", names)
+        return _from_array(data.to_numpy(), names)
     if type(data) is np.ndarray and data.ndim == 2 and data.size and data.dtype.kind in "biuf":
-        native = data.astype(data.dtype.newbyteorder("="), copy=False)
-        return names or list(range(data.shape[1])), len(data), native
-    table = read_table("data", data, n_jobs)
-    return list(table), row_count(table), list(table.values())
+        return _from_array(data, list(range(data.shape[1])))
+    columns = read_table("data", data, n_jobs)
+    return InMemory(ColumnsTable, list(columns.values()), list(columns), row_count(columns))
 
 
-def _column(columns: Any, j: int) -> Column:
-    if isinstance(columns, list):
-        return read_column("data", columns[j])
-    return Column(columns[:, [j]].toarray()[:, 0] if is_sparse(columns) else columns[:, j])
+def _from_array(array: Any, names: Sequence[Hashable]) -> InMemory:
+    native = array.astype(array.dtype.newbyteorder("="), copy=False)
+    return InMemory(ArrayTable, native, names, len(array))
+
+
+def _is_wide_frame_of_one_dtype(data: Any) -> bool:
+    """Such a frame is quicker to read as one array than a column at a time."""
+    if not is_a(data, "pandas", "DataFrame") or not data.size:
+        return False
+    rows, width = data.shape
+    if width <= max(50, rows // 100):
+        return False
+    first, *others = data.dtypes
+    return isinstance(first, np.dtype) and first.kind in "biuf" and set(others) == {first}

@@ -1,19 +1,19 @@
-"""The target and the given columns: found by name, then coded so that any chunk codes alike."""
+"""The part that each column plays in a job: feature, target or given."""
 
+import dataclasses
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory.counts.counting import join
 from infotheory.data.columns import Column
-from infotheory.data.encoding import Coded
-from infotheory.tables.treatment import IDENTIFIER, Coder, Overrides, choose_coder
+from infotheory.data.plan import IDENTIFIER, ColumnPlan, Overrides, candidate_plans
 
 
-class Unnamed(NamedTuple):
-    """The name of a column that was passed beside the table."""
+@dataclasses.dataclass(frozen=True)
+class Unnamed:
+    """The name of a column that was passed beside the table. It equals no name in the table."""
 
     title: str
 
@@ -21,39 +21,44 @@ class Unnamed(NamedTuple):
         return self.title
 
 
-def is_name(value: Any) -> bool:
-    return (isinstance(value, str | tuple) and not isinstance(value, Column)) or not hasattr(
-        value, "__len__"
-    )
+class Roles(NamedTuple):
+    """The names of the columns that are no features."""
 
+    target: Hashable | None
+    given: Sequence[Hashable]
 
-def with_target(columns: Mapping[Hashable, Column], target: Hashable | None) -> Array | slice:
-    """The rows that have a target."""
-    absent = None if target is None else columns[target].missing()
-    return slice(None) if absent is None else np.flatnonzero(~absent)
+    def names(self) -> list[Hashable]:
+        return list(self.given) if self.target is None else [self.target, *self.given]
 
+    def rows_with_target(self, columns: Mapping[Hashable, Column]) -> Array | slice:
+        absent = None if self.target is None else columns[self.target].missing()
+        return slice(None) if absent is None else np.flatnonzero(~absent)
 
-def no_rows(target: Hashable | None) -> ValueError:
-    if target is None:
-        return ValueError("data has no rows; pass at least one")
-    return ValueError(f"no row has a value for the target {target!r}; pass rows that have one")
-
-
-def code_role(
-    what: str, name: Hashable, column: Column, overrides: Overrides, weights: Array | None = None
-) -> Coder:
-    coder = choose_coder(name, column, overrides, None, weights, is_feature=False)
-    if coder.treated_as == IDENTIFIER:
-        raise ValueError(
-            f"{what} {name!r} has a different label in every row, so it is an identifier; pass "
-            "a column whose values repeat"
+    def no_rows_error(self) -> ValueError:
+        if self.target is None:
+            return ValueError("data has no rows; pass at least one")
+        return ValueError(
+            f"no row has a value for the target {self.target!r}; pass rows that have one"
         )
-    return coder
+
+    def plan(
+        self, name: Hashable, column: Column, overrides: Overrides, repeats: Array | None = None
+    ) -> ColumnPlan:
+        """The plan for the target or for a given column."""
+        plan = candidate_plans(name, column, overrides, repeats, is_feature=False)[0]
+        if plan.treated_as == IDENTIFIER:
+            role = "target" if name == self.target else "given column"
+            raise ValueError(
+                f"{role} {name!r} has a different label in every row, so it is an identifier; pass "
+                "a column whose values repeat"
+            )
+        return plan
 
 
-def strata(coders: Sequence[Coder], columns: Sequence[Column]) -> tuple[Array, int]:
-    """One code for each combination of the given columns that occurs, and how many do."""
-    pairs = zip(coders, columns, strict=True)
-    codes = join([Coded(coder.codes(column), 0, coder.size) for coder, column in pairs]).values
-    used = np.bincount(codes) > 0
-    return (used.cumsum() - 1).astype(np.int32)[codes], int(used.sum())
+class Layout(NamedTuple):
+    """What to encode: a table function's options, with every name resolved."""
+
+    features: Sequence[Hashable]
+    roles: Roles
+    overrides: Overrides
+    n_jobs: int | None

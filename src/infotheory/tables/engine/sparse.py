@@ -1,104 +1,131 @@
 """SciPy sparse matrices, encoded and counted in time and memory that follow their stored values."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from infotheory._base.arrays import Array, read_only
 from infotheory._base.kernels import kernel
-from infotheory.data.bins import assign, survey, widened
+from infotheory.data.bins import assign_bins, widened
 from infotheory.data.columns import Column
+from infotheory.tables.engine.codes import Codes
 from infotheory.tables.engine.memory import MemoryTable
-from infotheory.tables.engine.pairs import Codes
-from infotheory.tables.treatment import UNSETTLED
+
+#: Edges that are held at once, over all the columns of a block.
+_BLOCK_EDGES = 2**22
+
+
+class StoredCodes(NamedTuple):
+    """Codes in the layout of a CSC matrix."""
+
+    #: The code and the row of each stored value, column after column.
+    codes: Array
+    rows: Array
+    #: Where each column's stored values start.
+    starts: Array
+    #: The code of each column's other rows.
+    zero_codes: Array
+
+    def part(self, j: int) -> slice:
+        return slice(self.starts[j], self.starts[j + 1])
 
 
 class SparseCodes(Codes):
-    """The codes of the stored values, column after column, and the code of each column's zeros."""
-
     def __init__(
-        self, stored: Any, codes: Array, zeros: Array, apart: dict[int, Array], sizes: Array
+        self, stored: StoredCodes, rows: int, apart: dict[int, Array], sizes: Array
     ) -> None:
-        super().__init__(np.empty((0, stored.shape[0]), np.uint8), apart, sizes)
-        self._rows, self._starts = stored.indices.astype(np.int64), stored.indptr.astype(np.int64)
-        self._codes, self._zeros = codes, zeros
+        super().__init__(np.empty((0, rows), np.uint8), apart, sizes)
+        self._stored = stored
 
     def column(self, j: int) -> Array:
         if j in self.apart:
             return self.apart[j]
-        dense, part = np.full(self.rows, self._zeros[j]), slice(*self._starts[j : j + 2])
-        dense[self._rows[part]] = self._codes[part]
-        return dense
+        part = self._stored.part(j)
+        codes = np.full(self.rows, self._stored.zero_codes[j])
+        codes[self._stored.rows[part]] = self._stored.codes[part]
+        return codes
 
     def _count_against(self, anchor: Array, seconds: Array, starts: Array, out: Array) -> None:
         totals = np.bincount(anchor, minlength=len(out))
-        _count_stored(
-            anchor, totals, self._rows, self._codes, self._starts, self._zeros, seconds, starts, out
-        )
+        _count_stored(self._stored, anchor, totals, seconds, starts, out)
 
 
 class SparseTable(MemoryTable):
-    def encode(self, matrix: Any) -> "SparseTable":
-        """Encode the columns of a CSC array that is ours to change."""
-        matrix = matrix if isinstance(self._kept, slice) else matrix[self._kept]
+    """The source is a CSC array."""
+
+    def _read_column(self, position: int) -> Column:
+        return Column(self._source[:, [position]].toarray().ravel())
+
+    def _encode_features(self) -> Codes:
+        matrix = self._source[:, self._positions]  # a copy, and so ours to change
+        if not isinstance(self._kept, slice):
+            matrix = matrix[self._kept]
         matrix.sum_duplicates()
-        values, starts = widened(matrix.data), matrix.indptr.astype(np.int64)
-        bins, few = self._overrides.limits(self.rows)
-        codes, zeros = np.zeros(len(values), np.int32), np.zeros(len(self.names), np.int32)
-        special = self._overrides.names()
-        alone = np.array([name in special for name in self.names])
-        step = max(1, 2**22 // max(bins, few))
+        values = widened(matrix.data)
+        stored = StoredCodes(
+            codes=np.zeros(len(values), np.int32),
+            rows=matrix.indices.astype(np.int64),
+            starts=matrix.indptr.astype(np.int64),
+            zero_codes=np.zeros(len(self.names), np.int32),
+        )
+        overridden = self._overrides.names()
+        alone = np.array([name in overridden for name in self.names])
+        step = max(1, _BLOCK_EDGES // self._overrides.few_for(self.rows))
         for first in range(0, len(self.names), step):
-            columns = self.features[first : first + step]
-            bounds = starts[first : first + step + 1]
-            part, bounds = slice(bounds[0], bounds[-1]), bounds - bounds[0]
-            # One more value in each column stands for all of its zeros.
-            padded, each = np.insert(values[part], bounds[1:], 0), np.arange(len(bounds))
-            weights = np.insert(
-                np.ones(bounds[-1], np.int64), bounds[1:], self.rows - np.diff(bounds)
-            )
-            order = np.lexsort((padded, columns.repeat(np.diff(bounds + each))))
-            found = survey(padded[order], weights[order], bounds + each, bins, few)
-            alone[columns] |= self._record_survey(columns, found, few) == UNSETTLED
-            cuts = np.maximum(found.cuts, 0)
-            assign(read_only(values[part]), bounds, found.edges, cuts, codes[part])
-            assign(
-                read_only(np.zeros(len(columns), values.dtype)),
-                each,
-                found.edges,
-                cuts,
-                zeros[first:],
-            )
-            codes[part][(found.cuts < 0).repeat(np.diff(bounds))] = 0
+            block = slice(first, first + step)
+            alone[block] |= self._store_block(block, values, stored)
         for j in np.flatnonzero(alone).tolist():
-            dense, part = np.zeros(self.rows, values.dtype), slice(*starts[j : j + 2])
-            dense[matrix.indices[part]] = values[part]
-            own = self._encode_one(j, Column(dense))
-            codes[part], zeros[j] = own[matrix.indices[part]], own[np.argmax(dense == 0)]
-        self.codes = SparseCodes(matrix, codes, zeros, self._apart, self.sizes)
-        return self
+            self._store_alone(j, values, stored)
+        return SparseCodes(stored, self.rows, self._role_codes, self.sizes)
+
+    def _store_block(self, block: slice, values: Array, stored: StoredCodes) -> Array:
+        """Encode a run of features, and return which of them are unsettled."""
+        features = self.features[block]
+        starts = stored.starts[block.start : block.stop + 1]
+        part = slice(starts[0], starts[-1])
+        starts = starts - starts[0]
+        lengths = np.diff(starts)
+
+        # One more value at the end of each column stands for all of its zeros.
+        padded = np.insert(values[part], starts[1:], 0)
+        repeats = np.insert(np.ones(starts[-1], np.int64), starts[1:], self.rows - lengths)
+        one_each = np.arange(len(starts))
+        order = np.lexsort((padded, features.repeat(lengths + 1)))
+        plans = self._plan_block(features, padded[order], repeats[order], starts + one_each)
+
+        codes = stored.codes[part]
+        assign_bins(read_only(values[part]), starts, plans.edges, plans.cuts, codes)
+        codes[plans.constant.repeat(lengths)] = 0
+        zeros = read_only(np.zeros(len(features), values.dtype))
+        assign_bins(zeros, one_each, plans.edges, plans.cuts, stored.zero_codes[block])
+        return plans.unsettled
+
+    def _store_alone(self, j: int, values: Array, stored: StoredCodes) -> None:
+        part = stored.part(j)
+        column = np.zeros(self.rows, values.dtype)
+        column[stored.rows[part]] = values[part]
+        codes = self._encode_alone(j, Column(column))
+        stored.codes[part] = codes[stored.rows[part]]
+        stored.zero_codes[j] = codes[np.argmax(column == 0)]  # with no zero, any code will do
 
 
-@kernel(
-    python_seconds=lambda anchor, totals, rows, *rest: 1e-6 * (len(rows) + rest[-1].size),
-    compile_seconds=1,
-)
+def _count_seconds(stored: StoredCodes, *rest: Any) -> float:
+    *_, out = rest
+    return float(1e-6 * (len(stored.codes) + out.size))
+
+
+@kernel(python_seconds=_count_seconds, compile_seconds=1)
 def _count_stored(
-    anchor: Array,
-    totals: Array,
-    rows: Array,
-    codes: Array,
-    bounds: Array,
-    zeros: Array,
-    columns: Array,
-    starts: Array,
-    out: Array,
+    stored: StoredCodes, anchor: Array, totals: Array, columns: Array, starts: Array, out: Array
 ) -> None:
     """Put every row at its column's code for zero, then move the rows that have a stored value."""
+    codes, rows, column_starts, zero_codes = stored
     for k in range(len(columns)):
-        zero = starts[k] + zeros[columns[k]]
+        j = columns[k]
+        zero = starts[k] + zero_codes[j]
         for level in range(len(totals)):
             out[level, zero] = totals[level]
-        for i in range(bounds[columns[k]], bounds[columns[k] + 1]):
-            out[anchor[rows[i]], zero] -= 1
-            out[anchor[rows[i]], starts[k] + codes[i]] += 1
+        for i in range(column_starts[j], column_starts[j + 1]):
+            level = anchor[rows[i]]
+            out[level, zero] -= 1
+            out[level, starts[k] + codes[i]] += 1

@@ -1,228 +1,271 @@
-"""Tables in files and Dask frames: one pass settles the codes, and later ones add up counts."""
+"""Tables in files and Dask frames: one pass settles the codes, and later ones add up counts.
+
+What is handed to `Source.reduce` is sent to Dask's workers, so it holds no table and no source.
+"""
 
 import functools
 import math
-from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.threads import thread_map
-from infotheory.counts.contingency import Contingency
 from infotheory.counts.tallies import Tally
 from infotheory.data.columns import Column
-from infotheory.data.encoding import Coded
 from infotheory.data.frames import row_count
+from infotheory.data.plan import ColumnPlan
 from infotheory.io.chunks import Chunk, Source
-from infotheory.tables.engine.pairs import Codes, Counts, Tile, is_sparse_tile, starts_of
-from infotheory.tables.engine.roles import code_role, no_rows, with_target
+from infotheory.tables.engine.codes import Codes
+from infotheory.tables.engine.roles import Layout, Roles
+from infotheory.tables.engine.sketch import Sketch
 from infotheory.tables.engine.summaries import (
-    Sketch,
     Summary,
-    binned_coder,
-    coder_from,
     merge_summaries,
     most_numbers,
+    plan_feature,
+    plan_role,
     summarize,
 )
 from infotheory.tables.engine.table import R, Score, Table
-from infotheory.tables.treatment import Coder, Overrides
+from infotheory.tables.engine.tile_counts import SparseCounts, TileCounts, dense_counts
+from infotheory.tables.engine.tiles import Tile
 
 #: Cells that one pass counts. More tiles than that take more passes.
 _PASS_CELLS = 2**23
-#: Combinations of the given columns' levels, and occupied cells in the table of one pair.
-MOST_STRATA, MOST_OCCUPIED = 2**20, 10**7
+#: Combinations of the given columns' levels.
+MOST_STRATA = 2**20
+#: Occupied cells in the table of one pair.
+MOST_OCCUPIED = 10**7
 
 
-class Roles(NamedTuple):
-    """The target and the given columns, with their coders once those are known."""
+class RoleEncoder(NamedTuple):
+    """The target and the given columns, coded alike in every chunk."""
 
-    target: Hashable | None
-    given: Sequence[Hashable]
-    coders: dict[Hashable, Coder]
+    roles: Roles
+    plans: Mapping[Hashable, ColumnPlan]
 
-    def names(self) -> list[Hashable]:
-        return [*([] if self.target is None else [self.target]), *self.given]
+    def strata(self) -> int:
+        return math.prod(self.plans[name].size for name in self.roles.given)
 
-    def rows(self, chunk: Chunk) -> Chunk | None:
-        """The chunk's rows that have a target, or None if none has."""
-        kept = with_target(chunk, self.target)
-        chunk = {name: column.take(kept) for name, column in chunk.items()}
-        return chunk if row_count(chunk) else None
+    def encode(self, chunk: Chunk) -> list[Array]:
+        """The codes of the target, if there is one, and then of the stratum, if any is given."""
+        found = []
+        if self.roles.target is not None:
+            found.append(self.plans[self.roles.target].encode(chunk[self.roles.target]))
+        if self.roles.given:
+            stratum = np.zeros(row_count(chunk), np.int32)
+            for name in self.roles.given:
+                stratum = stratum * self.plans[name].size + self.plans[name].encode(chunk[name])
+            found.append(stratum)
+        return found
 
-    def codes(self, chunk: Chunk) -> tuple[Array, Array]:
-        """The codes of the target and of the stratum."""
-        target = strata = np.zeros(row_count(chunk), np.uint8)
-        if self.target is not None:
-            target = self.coders[self.target].codes(chunk[self.target])
-        for name in self.given:
-            strata = strata * np.int32(self.coders[name].size) + self.coders[name].codes(
-                chunk[name]
-            )
-        return target, strata
+
+class Surveyed(NamedTuple):
+    """What a first pass has seen."""
+
+    rows_read: int
+    #: The rows with a target. If there is none, there are no summaries.
+    rows_kept: int
+    summaries: list[Summary]
+
+    def merge(self, other: "Surveyed") -> "Surveyed":
+        summaries = self.summaries or other.summaries
+        if self.summaries and other.summaries:
+            limit = most_numbers(len(summaries))
+            pairs = zip(self.summaries, other.summaries, strict=True)
+            summaries = [merge_summaries(first, second, limit) for first, second in pairs]
+        return Surveyed(
+            self.rows_read + other.rows_read, self.rows_kept + other.rows_kept, summaries
+        )
+
+
+class CountingPass(NamedTuple):
+    """What is needed to count some tiles in any chunk."""
+
+    tiles: Sequence[Tile]
+    #: The name and the plan of each feature that the tiles need, by its number.
+    features: Mapping[int, tuple[Hashable, ColumnPlan]]
+    encoder: RoleEncoder
+    #: The numbers of the columns that `encoder` gives, and of the first column after the features.
+    role_columns: Sequence[int]
+    nothing: int
+    sizes: Array
+    n_jobs: int | None
+
+    def count_chunk(self, chunk: Chunk) -> list[TileCounts] | None:
+        kept = _with_target(chunk, self.encoder.roles)
+        rows = row_count(kept)
+        if not rows:
+            return None
+        apart = dict.fromkeys(range(self.nothing, len(self.sizes)), np.zeros(rows, np.uint8))
+        apart.update(zip(self.role_columns, self.encoder.encode(kept), strict=True))
+        codes = Codes(np.zeros((self.nothing, rows), np.uint8), apart, self.sizes)
+
+        def store(j: int) -> None:
+            name, plan = self.features[j]
+            codes.store(j, plan.encode(kept[name]))
+
+        thread_map(store, list(self.features), self.n_jobs)
+        pairs = sum(tile.pairs() for tile in self.tiles)
+        codes.expect_pairs(self.tiles[0].within, pairs, self.n_jobs)
+        return thread_map(codes.count, self.tiles, self.n_jobs)
 
 
 class StreamedTable(Table):
-    def __init__(
-        self,
-        source: Source,
-        names: Sequence[Hashable],
-        target: Hashable | None,
-        given: Sequence[Hashable],
-        overrides: Overrides,
-        n_jobs: int | None,
-    ) -> None:
-        self._source, self._roles = source, Roles(target, given, {})
-        if role_names := self._roles.names():
-            _, _, found = self._summaries(role_names, False, n_jobs)
-            for name, summary in zip(role_names, found, strict=True):
-                what = "target" if name == target else "given column"
-                self._roles.coders[name] = (
-                    binned_coder(name, summary, overrides)
-                    if isinstance(summary, Sketch)
-                    else code_role(what, name, summary.columns[0], overrides, summary.counts)
-                )
-        strata = math.prod(self._roles.coders[name].size for name in given)
-        if strata > MOST_STRATA:
-            raise ValueError(
-                f"the given columns' levels make {strata:,} combinations, and the limit for files "
-                f"and Dask frames is {MOST_STRATA:,}; pass fewer columns or bins"
-            )
-        read, rows, self._found = self._summaries(names, True, n_jobs)
-        super().__init__(names, rows, read - rows, n_jobs)
-        pairs = zip(names, self._found, strict=True)
-        self._coders = [coder_from(*pair, overrides, target is not None) for pair in pairs]
-        for j, coder in enumerate(self._coders):
-            self.record(j, coder)
-        self.sizes[self.given] = strata
-        if target is not None:
-            self.target_treated_as, self.sizes[self.target] = self._roles.coders[target][:2]
+    def __init__(self, source: Source, layout: Layout) -> None:
+        features, roles, overrides, n_jobs = layout
+        self._source = source
+        self._encoder = _plan_roles(source, layout)
+        surveyed = _survey(source, features, layout, self._encoder)
+        left_out = surveyed.rows_read - surveyed.rows_kept
+        super().__init__(features, surveyed.rows_kept, left_out, n_jobs)
 
-    def _summaries(
-        self, names: Sequence[Hashable], by_roles: bool, n_jobs: int | None
-    ) -> tuple[int, int, list[Summary]]:
-        first = functools.partial(_summarize, names, self._roles, by_roles, n_jobs)
-        needed = list(dict.fromkeys([*names, *self._roles.names()]))
-        found = self._source.reduce(needed, first, _merge_summaries, "Surveying columns")
-        if found is None or not found[1]:
-            raise no_rows(self._roles.target if found else None)
-        return found[0], found[1], found[2]
+        self._summaries = surveyed.summaries
+        self._plans = [
+            plan_feature(name, summary, overrides, has_target=roles.target is not None)
+            for name, summary in zip(features, self._summaries, strict=True)
+        ]
+        for j, plan in enumerate(self._plans):
+            self._record_plan(j, plan)
+        self._role_columns: list[int] = []
+        if roles.target is not None:
+            self._record_target(self._encoder.plans[roles.target])
+            self._role_columns.append(self.target)
+        if roles.given:
+            self.sizes[self.given] = self._encoder.strata()
+            self._role_columns.append(self.given)
 
     def scan(self, tiles: Sequence[Tile], score: Score[R], label: str | None = None) -> list[R]:
         results: dict[int, R] = {}
         passes: list[list[int]] = []
-        cells = _PASS_CELLS
+        room = 0
         for i, tile in enumerate(tiles):
-            if (known := self._from_summaries(tile)) is not None:
+            known = self._count_from_summaries(tile)
+            if known is not None:
                 results[i] = score(tile, known)
                 continue
-            size = math.prod(int(np.sum(self.sizes[axis])) for axis in tile)
-            if cells + size > _PASS_CELLS:
-                passes, cells = [*passes, []], 0
+            cells = tile.cells(self.sizes)
+            if cells > room:
+                passes.append([])
+                room = _PASS_CELLS
             passes[-1].append(i)
-            cells += size
+            room -= cells
         for batch in passes:
             chosen = [tiles[i] for i in batch]
-            used = {j for tile in chosen for j in (*tile.firsts.tolist(), *tile.seconds.tolist())}
-            coders = {
-                j: (self.names[j], self._coders[j])
-                for j in used
-                if j < self.nothing and self.sizes[j] > 1
-            }
-            needed = [name for name, _ in coders.values()] + self._roles.names() or self.names[:1]
-            count = functools.partial(_count, coders, self._roles, self.sizes, chosen, self.n_jobs)
-            counts = self._source.reduce(needed, count, _add, label or "Counting")
-            assert counts is not None
-            scored = thread_map(
-                lambda pair: score(*pair), list(zip(chosen, counts, strict=True)), self.n_jobs
-            )
-            results |= zip(batch, scored, strict=True)
+            counted = list(zip(chosen, self._count_in_one_pass(chosen, label), strict=True))
+            scores = thread_map(lambda pair: score(*pair), counted, self.n_jobs)
+            results.update(zip(batch, scores, strict=True))
         return [results[i] for i in range(len(tiles))]
 
-    def _from_summaries(self, tile: Tile) -> Counts | Contingency | None:
-        """The counts of features against the target and strata, if the first pass kept them."""
-        found = [self._found[j] for j in tile.seconds]
-        tallies = [summary for summary in found if isinstance(summary, Tally)]
-        if tile.firsts[0] < self.nothing or len(tallies) < len(found):
-            return None
-        parts = []
-        for j, (columns, counts) in zip(tile.seconds.tolist(), tallies, strict=True):
-            roles = iter(column.values for column in columns[1:])
-            codes = dict.fromkeys(
-                range(self.nothing, self.given + 1), np.zeros(len(counts), np.uint8)
-            )
-            codes |= {role: next(roles) for role in (self.target, self.given) if self._has(role)}
-            codes[j] = self._coders[j].codes(columns[0])
-            axes = (int(tile.firsts[0]), tile.within, j)
-            parts.append(
-                Contingency.from_codes(
-                    [Coded(codes[a], 0, int(self.sizes[a])) for a in axes], counts
-                )
-            )
-        if is_sparse_tile(tile, self.sizes):
-            return parts[0]
-        table = np.concatenate([cells.to_array() for cells in parts], axis=2)
-        return Counts(
-            table, starts_of(self.sizes[tile.firsts]), starts_of(self.sizes[tile.seconds])
+    def _count_in_one_pass(self, tiles: Sequence[Tile], label: str | None) -> list[TileCounts]:
+        used: set[int] = set()
+        for tile in tiles:
+            used.update(tile.firsts.tolist(), tile.seconds.tolist(), tile.within.columns())
+        features = {
+            j: (self.names[j], self._plans[j])
+            for j in used
+            if j < self.nothing and self.sizes[j] > 1
+        }
+        needed = [self.names[j] for j in features] + self._encoder.roles.names()
+        job = CountingPass(
+            tiles,
+            features,
+            self._encoder,
+            self._role_columns,
+            self.nothing,
+            self.sizes,
+            self.n_jobs,
         )
+        # Even constants need one column to be read, for the number of rows.
+        counts = self._source.reduce(
+            needed or self.names[:1], job.count_chunk, _add_counts, label or "Counting"
+        )
+        assert counts is not None
+        return counts
 
-    def _has(self, role: int) -> bool:
-        return self._roles.target is not None if role == self.target else bool(self._roles.given)
+    def _count_from_summaries(self, tile: Tile) -> TileCounts | None:
+        """The counts of features against the target and strata, if the first pass kept them."""
+        if min(tile.firsts.min(), *tile.within.columns()) < self.nothing:
+            return None
+        pairs = []
+        for j in tile.seconds.tolist():
+            summary = self._summaries[j]
+            if isinstance(summary, Sketch):
+                return None
+            pair = Tile.of_pair(tile.firsts.item(), j, tile.within)
+            pairs.append(self._count_pair(pair, summary))
+        if tile.is_sparse(self.sizes):
+            return pairs[0]
+        table = np.concatenate([pair.cells.to_array() for pair in pairs], axis=-1)
+        return dense_counts(tile, self.sizes, table)
+
+    def _count_pair(self, pair: Tile, exact: Tally) -> SparseCounts:
+        feature = pair.seconds.item()
+        column, *beside = exact.columns
+        codes = {j: role.values for j, role in zip(self._role_columns, beside, strict=True)}
+        codes[feature] = self._plans[feature].encode(column)
+        constant = np.zeros(len(exact.counts), np.uint8)
+        return SparseCounts.count(pair, lambda j: codes.get(j, constant), self.sizes, exact.counts)
 
 
-def _summarize(
-    names: Sequence[Hashable], roles: Roles, by_roles: bool, n_jobs: int | None, chunk: Chunk
-) -> tuple[int, int, list[Summary]]:
-    """The rows read and kept, and each column's summary."""
-    kept, beside = roles.rows(chunk), []
-    if kept is None:
-        return row_count(chunk), 0, []
-    if by_roles:
-        wanted = (roles.target is not None, bool(roles.given))
-        beside = [
-            Column(codes) for codes, want in zip(roles.codes(kept), wanted, strict=True) if want
-        ]
-    found = thread_map(
-        lambda name: summarize(kept[name], beside, most_numbers(len(names))), names, n_jobs
-    )
-    return row_count(chunk), row_count(kept), found
+def _plan_roles(source: Source, layout: Layout) -> RoleEncoder:
+    """Read the target and the given columns alone, since features are counted by their codes."""
+    roles = layout.roles
+    names = roles.names()
+    summaries = _survey(source, names, layout, None).summaries if names else []
+    plans = {
+        name: plan_role(name, summary, layout.overrides, roles)
+        for name, summary in zip(names, summaries, strict=True)
+    }
+    encoder = RoleEncoder(roles, plans)
+    if encoder.strata() > MOST_STRATA:
+        raise ValueError(
+            f"the given columns' levels make {encoder.strata():,} combinations, and the limit for "
+            f"files and Dask frames is {MOST_STRATA:,}; pass fewer columns or bins"
+        )
+    return encoder
 
 
-def _merge_summaries(a: Any, b: Any) -> tuple[int, int, list[Summary]]:
-    merge = functools.partial(merge_summaries, limit=most_numbers(len(a[2]) or 1))
-    both = list(map(merge, a[2], b[2])) if a[1] and b[1] else a[2] or b[2]
-    return a[0] + b[0], a[1] + b[1], both
+def _survey(
+    source: Source, names: Sequence[Hashable], layout: Layout, encoder: RoleEncoder | None
+) -> Surveyed:
+    """Summarize the named columns, each beside the codes of `encoder` if there is one."""
+    needed = list(dict.fromkeys([*names, *layout.roles.names()]))
+    survey_chunk = functools.partial(_survey_chunk, names, layout.roles, encoder, layout.n_jobs)
+    surveyed = source.reduce(needed, survey_chunk, Surveyed.merge, "Surveying columns")
+    if surveyed is None:
+        raise ValueError("data has no rows; pass at least one")
+    if not surveyed.rows_kept:
+        raise layout.roles.no_rows_error()
+    return surveyed
 
 
-def _count(
-    coders: dict[int, tuple[Hashable, Coder]],
+def _survey_chunk(
+    names: Sequence[Hashable],
     roles: Roles,
-    sizes: Array,
-    tiles: Sequence[Tile],
+    encoder: RoleEncoder | None,
     n_jobs: int | None,
     chunk: Chunk,
-) -> list[Counts | Contingency] | None:
-    kept = roles.rows(chunk)
-    if kept is None:
-        return None
-    features, rows = len(sizes) - 3, row_count(kept)
-    matrix = np.zeros((features, rows), np.uint8)
-    apart = dict(enumerate([np.zeros(rows, np.uint8), *roles.codes(kept)], features))
-    codes = Codes(matrix, apart, sizes)
-    thread_map(
-        lambda j: codes.store(j, coders[j][1].codes(kept[coders[j][0]])), list(coders), n_jobs
-    )
-    if sum(len(tile.firsts) * len(tile.seconds) for tile in tiles) * rows > max(
-        4 * matrix.size, 500_000
-    ):
-        codes.prepare_planes(tiles[0].within, n_jobs)
-    return thread_map(codes.count, tiles, n_jobs)
+) -> Surveyed:
+    kept = _with_target(chunk, roles)
+    if not row_count(kept):
+        return Surveyed(row_count(chunk), 0, [])
+    beside = [] if encoder is None else [Column(codes) for codes in encoder.encode(kept)]
+    limit = most_numbers(len(names))
+    summaries = thread_map(lambda name: summarize(kept[name], beside, limit), names, n_jobs)
+    return Surveyed(row_count(chunk), row_count(kept), summaries)
 
 
-def _add(first: list[Any], second: list[Any]) -> list[Any]:
+def _with_target(chunk: Chunk, roles: Roles) -> Chunk:
+    kept = roles.rows_with_target(chunk)
+    return {name: column.take(kept) for name, column in chunk.items()}
+
+
+def _add_counts(first: list[TileCounts], second: list[TileCounts]) -> list[TileCounts]:
     sums = [a.plus(b) for a, b in zip(first, second, strict=True)]
-    if any(isinstance(part, Contingency) and len(part.counts) > MOST_OCCUPIED for part in sums):
+    if any(counts.stored_cells() > MOST_OCCUPIED for counts in sums):
         raise ValueError(
             f"two columns have more than {MOST_OCCUPIED:,} combinations of levels, the limit for "
             "files and Dask frames; leave out the columns with the most levels"

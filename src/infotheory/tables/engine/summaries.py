@@ -1,153 +1,139 @@
 """What one pass over chunks keeps of a column: exact counts up to a limit, and a sketch past it."""
 
 from collections.abc import Hashable, Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from infotheory._base.arrays import Array
 from infotheory.counts.tallies import Tally
-from infotheory.data.columns import Column, as_ordered
+from infotheory.data.columns import Column
 from infotheory.data.frames import column_title
-from infotheory.tables.treatment import (
+from infotheory.data.plan import (
     IDENTIFIER,
     TOO_MANY,
-    Coder,
+    ColumnPlan,
     Overrides,
     are_row_numbers,
-    choose_coder,
+    candidate_plans,
 )
+from infotheory.tables.engine import sketch
+from infotheory.tables.engine.roles import Roles
+from infotheory.tables.engine.sketch import Sketch
+from infotheory.tables.treatment import choose_plan
 
 #: Distinct values that are counted exactly, for each column of a file or a Dask frame.
 MOST_LEVELS = 100_000
-#: Quantiles that stand for a column of more numbers than that.
-SKETCH = 4096
+#: Distinct numbers that are counted exactly over all columns, which bounds a wide table's memory.
+_MOST_NUMBERS = 10**7
+#: A sample of so many values with fewer ties than this suggests a column past the limit.
+_SAMPLE = 500
+_SAMPLE_TIES = 5
 
-
-class Sketch(NamedTuple):
-    """A column past the limit. Numbers keep weighted quantiles, and labels keep nothing."""
-
-    values: Array | None
-    weights: Array
-    missing: int
-    #: Whether no value has been seen twice, in any part that was counted exactly.
-    distinct: bool
-
-    @classmethod
-    def of(cls, column: Column, weights: Array | None, distinct: bool | None = None) -> "Sketch":
-        absent, ordered = column.missing(), as_ordered(column)
-        missing = (
-            0 if absent is None else int((absent if weights is None else weights[absent]).sum())
-        )
-        present = slice(None) if absent is None else ~absent
-        values = (column if ordered is None else ordered).values[present]
-        if weights is None:
-            values, weights = np.sort(values), np.ones(len(values), np.int64)
-        else:
-            order = values.argsort()
-            values, weights = values[order], weights[present][order]
-        if distinct is None:
-            distinct = weights.max(initial=1) == 1 and not (values[1:] == values[:-1]).any()
-        if ordered is None and len(values):
-            return cls(None, weights.sum(keepdims=True), missing, distinct)
-        if len(values) > SKETCH:  # the middle of each equal share, and both ends
-            running = weights.cumsum()
-            ranks = np.unique(
-                np.r_[
-                    0, 1, np.arange(1, SKETCH) * running[-1] // SKETCH, running[-1] - 1, running[-1]
-                ]
-            )
-            values, weights = (
-                values[running.searchsorted((ranks[1:] + ranks[:-1]) // 2, "right")],
-                np.diff(ranks),
-            )
-        return cls(values, weights, missing, distinct)
-
-    def merge(self, other: "Sketch") -> "Sketch":
-        missing, distinct = self.missing + other.missing, self.distinct and other.distinct
-        parts = [part for part in (self, other) if part.weights.sum()]
-        weights = np.concatenate([self.weights, other.weights])
-        if len(parts) < 2:
-            return (parts or [self])[0]._replace(missing=missing)
-        if self.values is None or other.values is None:
-            return Sketch(None, weights.sum(keepdims=True), missing, distinct)
-        both = Sketch.of(Column(np.concatenate([self.values, other.values])), weights, distinct)
-        return both._replace(missing=missing)
-
-
+#: The exact counts have the column first, then the codes of the target and of the stratum if any.
 Summary = Tally | Sketch
 
 
 def most_numbers(columns: int) -> int:
-    """The limit for a column of numbers, which is lower in a wide table to bound their sum."""
-    return min(MOST_LEVELS, max(SKETCH, 10**7 // columns))
+    """The limit for each column of numbers in a table of so many columns."""
+    return min(MOST_LEVELS, max(sketch.QUANTILES, _MOST_NUMBERS // columns))
 
 
-def summarize(column: Column, beside: Sequence[Column], limit: int) -> Summary:
-    """A tally of `column` with the columns of codes `beside` it, or a sketch of it alone."""
-    limit = limit if column.labels is None else MOST_LEVELS
-    if len(column.values) > limit:
-        sample = np.sort(column.values[:: len(column.values) // 500 + 1])
-        if np.count_nonzero(sample[1:] == sample[:-1]) < 5 and (levels := _levels(column)) > limit:
-            # This spares counting values only to drop them.
-            sketch = Sketch.of(column, None, distinct=False)
-            return sketch._replace(distinct=levels + sketch.missing == len(column.values))
-    return _bounded(Tally.of([column, *beside]), limit)
+def summarize(column: Column, beside: Sequence[Column], numbers_limit: int) -> Summary:
+    """The counts of `column` with the columns of codes `beside` it, or a sketch of it alone."""
+    limit = _limit(column, numbers_limit)
+    rows = len(column.values)
+    if rows > limit and _seldom_repeats(column):
+        # This spares counting values only to drop them.
+        levels = _count_levels(column)
+        if levels > limit:
+            found = Sketch.from_column(column, None, distinct=False)
+            return found._replace(distinct=levels + found.missing == rows)
+    return _bounded(Tally.of([column, *beside]), numbers_limit)
 
 
-def merge_summaries(first: Summary, second: Summary, limit: int) -> Summary:
-    if isinstance(first, Tally) and isinstance(second, Tally):
-        return _bounded(first.merge(second), limit)
-    return _sketch(first).merge(_sketch(second))
+def merge_summaries(first: Summary, second: Summary, numbers_limit: int) -> Summary:
+    if isinstance(first, Sketch) or isinstance(second, Sketch):
+        return _as_sketch(first).merge(_as_sketch(second))
+    return _bounded(first.merge(second), numbers_limit)
 
 
-def _levels(column: Column) -> int:
+def plan_feature(
+    name: Hashable, summary: Summary, overrides: Overrides, has_target: bool
+) -> ColumnPlan:
+    """From exact counts, this is the plan that the rows in memory would give."""
+    if not isinstance(summary, Sketch):
+        column, *beside = summary.columns
+        target = beside[0] if has_target else None
+        return choose_plan(name, column, overrides, target, summary.counts)
+    if name in overrides.categorical:
+        raise _too_many_levels(name, "leave it out of categorical=")
+    rows = summary.present()
+    if summary.values is None and summary.distinct:
+        return ColumnPlan.constant(IDENTIFIER, "no label was seen twice", rows, summary.missing)
+    if summary.values is None:
+        reason = f"it has more than {MOST_LEVELS:,} labels"
+        return ColumnPlan.constant(TOO_MANY, reason, MOST_LEVELS, summary.missing)
+    if name not in overrides.continuous and _numbers_the_rows(summary):
+        return ColumnPlan.constant(IDENTIFIER, "it numbers the rows", rows, summary.missing)
+    return _plan_bins(name, summary, overrides)
+
+
+def plan_role(name: Hashable, summary: Summary, overrides: Overrides, roles: Roles) -> ColumnPlan:
+    """The plan for the target or for a given column."""
+    if isinstance(summary, Sketch):
+        return _plan_bins(name, summary, overrides)
+    return roles.plan(name, summary.columns[0], overrides, summary.counts)
+
+
+def _limit(column: Column, numbers_limit: int) -> int:
+    return numbers_limit if column.labels is None else MOST_LEVELS
+
+
+def _seldom_repeats(column: Column) -> bool:
+    sample = np.sort(column.values[:: len(column.values) // _SAMPLE + 1])
+    return bool(np.count_nonzero(sample[1:] == sample[:-1]) < _SAMPLE_TIES)
+
+
+def _count_levels(column: Column) -> int:
     absent = column.missing()
     values = np.sort(column.values if absent is None else column.values[~absent])
     return 1 + int(np.count_nonzero(values[1:] != values[:-1]))
 
 
-def _sketch(summary: Summary) -> Sketch:
-    return Sketch.of(summary.columns[0], summary.counts) if isinstance(summary, Tally) else summary
+def _as_sketch(summary: Summary) -> Sketch:
+    if isinstance(summary, Sketch):
+        return summary
+    return Sketch.from_column(summary.columns[0], summary.counts)
 
 
-def _bounded(tally: Tally, limit: int) -> Summary:
-    limit = limit if tally.columns[0].labels is None else MOST_LEVELS
-    small = len(tally.counts) <= limit or _levels(tally.columns[0]) <= limit
-    return tally if small else _sketch(tally)
+def _bounded(exact: Tally, numbers_limit: int) -> Summary:
+    column = exact.columns[0]
+    limit = _limit(column, numbers_limit)
+    if len(exact.counts) <= limit or _count_levels(column) <= limit:
+        return exact
+    return _as_sketch(exact)
 
 
-def coder_from(name: Hashable, summary: Summary, overrides: Overrides, has_target: bool) -> Coder:
-    """The coder of a feature. From a tally it is the one that the rows in memory would give."""
-    if isinstance(summary, Tally):
-        target = summary.columns[1] if has_target else None
-        return choose_coder(name, summary.columns[0], overrides, target, summary.counts)
-    values, weights, missing, distinct = summary
-    rows = int(weights.sum())
-    if name in overrides.categorical:
-        raise too_many_levels(name, "leave it out of categorical=")
-    if values is None:
-        return Coder(
-            IDENTIFIER if distinct else TOO_MANY, 1, rows if distinct else MOST_LEVELS, missing
-        )
-    if distinct and name not in overrides.continuous and values.dtype.kind in "iuf":
-        span = float(values[-1]) - float(values[0])
-        if (values == np.floor(values)).all() and rows <= span + 1 and are_row_numbers(rows, span):
-            return Coder(IDENTIFIER, 1, rows, missing)
-    return binned_coder(name, summary, overrides)
+def _numbers_the_rows(found: Sketch) -> bool:
+    values = found.values
+    if values is None or not found.distinct or values.dtype.kind not in "iuf":
+        return False
+    span = float(values[-1]) - float(values[0])
+    whole = (values == np.floor(values)).all()
+    # Values are only known to be distinct within chunks, and too narrow a span shows repeats.
+    return bool(whole and found.present() <= span + 1 and are_row_numbers(found.present(), span))
 
 
-def binned_coder(name: Hashable, sketch: Sketch, overrides: Overrides) -> Coder:
-    if sketch.values is None or name in overrides.categorical:
-        raise too_many_levels(name, "pass one with fewer")
-    forced = Overrides(frozenset(), {name: overrides.continuous.get(name)}, overrides.bins)
-    absent = np.arange(len(sketch.values) + 1) == len(sketch.values)
-    column = Column(np.append(sketch.values, sketch.values[:1]), mask=absent)
-    coder = choose_coder(name, column, forced, None, np.append(sketch.weights, sketch.missing))
-    return coder
+def _plan_bins(name: Hashable, found: Sketch, overrides: Overrides) -> ColumnPlan:
+    if found.values is None or name in overrides.categorical:
+        raise _too_many_levels(name, "pass one with fewer")
+    must_bin = Overrides(continuous={name: overrides.continuous.get(name)}, bins=overrides.bins)
+    # One more row, which is masked, stands for the missing ones.
+    values = np.append(found.values, found.values[:1])
+    column = Column(values, mask=np.arange(len(values)) == len(found.values))
+    return candidate_plans(name, column, must_bin, np.append(found.weights, found.missing))[0]
 
 
-def too_many_levels(name: Hashable, remedy: str) -> ValueError:
+def _too_many_levels(name: Hashable, remedy: str) -> ValueError:
     return ValueError(
         f"{column_title(name)} has more levels than a file or a Dask frame may (at most "
         f"{MOST_LEVELS:,}); {remedy}, or read the table into memory"

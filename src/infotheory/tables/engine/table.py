@@ -1,85 +1,88 @@
-"""An encoded table, wherever its rows are, and the tiles that its pairs are counted in."""
+"""An encoded table, wherever its rows are."""
 
 import abc
-import math
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import unit_name
-from infotheory.counts.contingency import Contingency
-from infotheory.tables.engine.pairs import MOST_CELLS, TILE_CELLS, Counts, Tile, groups_of
-from infotheory.tables.treatment import Coder
+from infotheory.data.plan import ColumnPlan
+from infotheory.tables.engine.tile_counts import TileCounts
+from infotheory.tables.engine.tiles import Tile, Within, tiles_against, tiles_of_pairs
 
 if TYPE_CHECKING:
     import pandas as pd
 
 R = TypeVar("R")
-Score = Callable[[Tile, Counts | Contingency], R]
+Score = Callable[[Tile, TileCounts], R]
 
 
 class Table(abc.ABC):
     """Features numbered from 0, then three more columns: `nothing`, `target` and `given`.
 
-    Each of those that is not in use is constant.
+    `nothing` is constant, and so is either of the others in a job that lacks it. `given` has a code
+    for each combination of the given columns' levels.
     """
 
     def __init__(
         self, names: Sequence[Hashable], rows: int, left_out: int, n_jobs: int | None
     ) -> None:
-        self.names, self.rows, self.left_out, self.n_jobs = list(names), rows, left_out, n_jobs
-        self.nothing, self.target, self.given = range(len(names), len(names) + 3)
+        self.names = list(names)
+        self.rows = rows
+        #: The rows without a target, which are not among `rows`.
+        self.left_out = left_out
+        self.n_jobs = n_jobs
         self.features = np.arange(len(names))
+        self.nothing, self.target, self.given = range(len(names), len(names) + 3)
+        self.within_given = Within((self.given,), self.nothing)
+        self.within_target = Within((self.given,), self.target)
         #: The number of codes of every column. Some may not occur.
-        self.sizes = np.ones(len(names) + 3, np.int64)
+        self.sizes = np.ones(self.given + 1, np.int64)
+        # The features' plans are kept as arrays, since whole blocks are planned at once.
         self.treated_as = np.empty(len(names), object)
-        self.levels, self.missing = np.zeros((2, len(names)), np.int64)
-        self.target_treated_as: str | None = None
-
-    def record(self, j: int, coder: Coder) -> None:
-        self.treated_as[j], self.sizes[j], self.levels[j], self.missing[j] = coder[:4]
+        self.levels = np.zeros(len(names), np.int64)
+        self.missing = np.zeros(len(names), np.int64)
+        self.target_plan: ColumnPlan | None = None
 
     @abc.abstractmethod
     def scan(self, tiles: Sequence[Tile], score: Score[R], label: str | None = None) -> list[R]:
-        """`score` of each tile's counts."""
+        """`score` of each tile's counts, perhaps on many threads. `label` names the progress."""
 
-    def expect_pairs(self, within: int, each: int) -> None:  # noqa: B027
+    def expect_pairs(self, within: Within, each: int) -> None:  # noqa: B027
         """Announce that every feature will be counted against about `each` others."""
 
-    def against(
-        self, first: int, within: int, score: Score[Any], label: str | None = None
-    ) -> Array:
-        """The arrays that `score` gives for `first` against every feature, with features last."""
-        levels = TILE_CELLS // int(self.sizes[first] * self.sizes[within])
-        groups = groups_of(self.features, self.sizes, levels, self._most_columns(first, within))
-        tiles = list(self._small(Tile(np.array([first]), group, within) for group in groups))
-        scores = np.concatenate(self.scan(tiles, score, label), axis=-1)
-        return np.asarray(scores[..., np.concatenate([tile.seconds for tile in tiles]).argsort()])
+    def tiles_against(self, first: int, within: Within) -> list[Tile]:
+        """Tiles that hold `first` against every feature."""
+        most_columns = self._most_columns(first, within)
+        return tiles_against(first, self.features, within, self.sizes, most_columns)
 
-    def _most_columns(self, first: int, within: int) -> int:
-        return len(self.names)
-
-    def all_pairs(self, within: int) -> list[Tile]:
+    def tiles_of_pairs(self, within: Within) -> list[Tile]:
         """Tiles that hold every pair of features. One with equal lists holds each pair twice."""
         self.expect_pairs(within, len(self.names) // 2)
-        levels = int(math.sqrt(TILE_CELLS / math.sqrt(self.sizes[within])))
-        groups = list(groups_of(self.features, self.sizes, levels, len(self.names)))
-        return list(
-            self._small(Tile(a, b, within) for i, a in enumerate(groups) for b in groups[i:])
-        )
+        return tiles_of_pairs(self.features, within, self.sizes)
 
-    def _small(self, tiles: Iterable[Tile]) -> Iterator[Tile]:
-        """The tiles, with any that is too large for one table taken apart into its pairs."""
-        for firsts, seconds, within in tiles:
-            cells = float(self.sizes[firsts].sum()) * self.sizes[seconds].sum() * self.sizes[within]
-            if cells <= MOST_CELLS:
-                yield Tile(firsts, seconds, within)
-                continue
-            for i in range(len(firsts)):
-                for j in range(i if firsts is seconds else 0, len(seconds)):
-                    yield Tile(firsts[i : i + 1], seconds[j : j + 1], within)
+    def against(
+        self,
+        first: int,
+        within: Within,
+        score: Callable[[TileCounts], Array],
+        label: str | None = None,
+    ) -> Array:
+        """One entry for each feature, from a `score` of `first` against each second column."""
+        tiles = self.tiles_against(first, within)
+        parts = self.scan(tiles, lambda _, counts: score(counts), label)
+        order = np.concatenate([tile.seconds for tile in tiles]).argsort()
+        return np.asarray(np.concatenate(parts, axis=None)[order])
+
+    def varies(self) -> Array:
+        """Which features have more than one code."""
+        return self.sizes[self.features] > 1
+
+    def is_ignored(self) -> Array:
+        """Which features have many values, and are coded as constants all the same."""
+        return ~self.varies() & (self.levels > 1)
 
     def treatments(self) -> dict[str, Array]:
         return {"treated_as": self.treated_as, "levels": self.levels, "missing": self.missing}
@@ -91,10 +94,24 @@ class Table(abc.ABC):
 
     def annotated(self, frame: "pd.DataFrame", base: float) -> "pd.DataFrame":
         """`frame`, with what was done to the table in its `attrs`."""
-        frame.attrs = {"unit": unit_name(base), "rows": self.rows}
-        if self.target_treated_as is not None:
-            frame.attrs["rows_without_target"] = self.left_out
-            frame.attrs["target_treated_as"] = self.target_treated_as
-        unusual = np.flatnonzero((self.sizes[: len(self.names)] == 1) & (self.levels > 1))
-        frame.attrs["identifiers"] = [self.names[j] for j in unusual]
+        attrs: dict[Hashable, Any] = {"unit": unit_name(base), "rows": self.rows}
+        if self.target_plan is not None:
+            attrs["rows_without_target"] = self.left_out
+            attrs["target_treated_as"] = self.target_plan.treated_as
+        attrs["identifiers"] = [self.names[j] for j in np.flatnonzero(self.is_ignored())]
+        frame.attrs = attrs
         return frame
+
+    def _record_plan(self, j: int, plan: ColumnPlan) -> None:
+        self.treated_as[j] = plan.treated_as
+        self.sizes[j] = plan.size
+        self.levels[j] = plan.levels
+        self.missing[j] = plan.missing
+
+    def _record_target(self, plan: ColumnPlan) -> None:
+        self.target_plan = plan
+        self.sizes[self.target] = plan.size
+
+    def _most_columns(self, first: int, within: Within) -> int:
+        """The features that one tile may hold against `first`."""
+        return len(self.names)

@@ -1,0 +1,229 @@
+"""The counts of a tile, dense or sparse, behind one interface.
+
+Each pair has a table over four variables: its first column W, the strata Z, the target Y and its
+second column X. One that a job does not need is constant, so I(W, X; Y | Z) is every measure.
+"""
+
+import abc
+import dataclasses
+import enum
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from infotheory._base.arrays import Array
+from infotheory.counts import formulas
+from infotheory.counts.contingency import Contingency
+from infotheory.data.encoding import Coded
+from infotheory.estimators.chance import expected_information
+from infotheory.inference.pvalues import pvalue, pvalues_by_margins
+from infotheory.tables.engine.scores import Information, Scorer
+from infotheory.tables.engine.tiles import Tile, starts_of
+
+
+class Axis(enum.IntEnum):
+    """The variables of a pair's table, in the order of a dense array's axes."""
+
+    FIRST = 0
+    GIVEN = 1
+    TARGET = 2
+    SECOND = 3
+
+
+class LevelCounts(NamedTuple):
+    """How often columns' levels occur in strata. Each level and stratum that meet is an entry."""
+
+    column: Array
+    stratum: Array
+    rows: Array
+
+
+class TileCounts(abc.ABC):
+    """A result for pairs has one row for each first column and one column for each second."""
+
+    @abc.abstractmethod
+    def stored_cells(self) -> int:
+        """The cells that are held in memory."""
+
+    @abc.abstractmethod
+    def plus(self, other: Self) -> Self:
+        """The counts of the same tile over the rows of both."""
+
+    @abc.abstractmethod
+    def contingency(self, groups: Sequence[Sequence[Axis]], second: int = 0) -> Contingency:
+        """One pair's table, with an axis for each group. `second` is its place in the tile."""
+
+    @abc.abstractmethod
+    def cell_sums(self, scorer: Scorer) -> Array:
+        """Σ c ln c over the cells of each pair's table, in fixed point."""
+
+    @abc.abstractmethod
+    def information(self, scorer: Scorer) -> Information:
+        """I(W, X; Y | Z) of each pair."""
+
+    @abc.abstractmethod
+    def first_as_given(self) -> Self:
+        """The counts with the only first column among the strata, for I(X; Y | W, Z)."""
+
+    @abc.abstractmethod
+    def first_as_target(self) -> Self:
+        """The counts with the only first column in place of a constant target, for I(X; W | Z)."""
+
+    @abc.abstractmethod
+    def level_counts(self, seconds: Array) -> LevelCounts:
+        """The counts of the tile's `seconds` within strata, where W and Y are constant."""
+
+    def pvalues(self, information: Array, seed: int) -> Array:
+        """Tests of each second column's plug-in I(X; Y | Z), where W is constant."""
+        groups = [[Axis.SECOND], [Axis.TARGET], [Axis.GIVEN]]
+        tables = (self.contingency(groups, second) for second in range(len(information)))
+        return np.array([pvalue(table, seed) for table in tables])
+
+
+@dataclasses.dataclass(frozen=True)
+class DenseCounts(TileCounts):
+    """The pairs' tables side by side in one array."""
+
+    #: The first columns' levels lie end to end on `Axis.FIRST`, and the seconds' on `Axis.SECOND`.
+    table: Array
+    first_starts: Array
+    second_starts: Array
+
+    def stored_cells(self) -> int:
+        return self.table.size
+
+    def plus(self, other: Self) -> Self:
+        return dataclasses.replace(self, table=self.table + other.table)
+
+    def contingency(self, groups: Sequence[Sequence[Axis]], second: int = 0) -> Contingency:
+        return Contingency.from_array(self._pair(second)).grouped(groups)
+
+    def cell_sums(self, scorer: Scorer) -> Array:
+        _, strata, classes, second_levels = self.table.shape
+        row_starts = self.first_starts * (strata * classes)
+        cells = self.table.reshape(-1, second_levels)
+        return scorer.count_terms.block_sums(cells, row_starts, self.second_starts)
+
+    def information(self, scorer: Scorer) -> Information:
+        terms = scorer.count_terms
+        margins = self._target_margins()
+        strata = len(margins)
+        levels = self.table.sum(axis=Axis.TARGET)
+        flat = (-1, levels.shape[-1])
+        blocks = (self.first_starts * strata, self.second_starts)
+
+        # I(W, X; Y | Z) = H(Y | Z) − H(Y | W, X, Z)
+        before = terms.total(margins.sum(axis=1)) - terms.total(margins)
+        after = terms.block_sums(levels.reshape(flat), *blocks) - self.cell_sums(scorer)
+        plugin = scorer.nats(before - after)
+        if not scorer.subtracts_chance:
+            return Information(plugin, np.zeros(plugin.shape))
+
+        shuffle = scorer.shuffle_terms(margins)
+        keys = levels + shuffle.offsets[:, None] if strata > 1 else levels
+        chance = scorer.nats(shuffle.terms.block_sums(keys.reshape(flat), *blocks))
+        return Information(plugin, chance)
+
+    def first_as_given(self) -> Self:
+        _, _, classes, second_levels = self.table.shape
+        return self._without_first(self.table.reshape(1, -1, classes, second_levels))
+
+    def first_as_target(self) -> Self:
+        return self._without_first(self.table.swapaxes(Axis.FIRST, Axis.TARGET))
+
+    def level_counts(self, seconds: Array) -> LevelCounts:
+        by_stratum = self.table.squeeze((Axis.FIRST, Axis.TARGET))
+        stratum, level = by_stratum.nonzero()
+        column = seconds[self.second_starts.searchsorted(level, "right") - 1]
+        return LevelCounts(column, stratum, by_stratum[stratum, level])
+
+    def pvalues(self, information: Array, seed: int) -> Array:
+        if self.table.shape[Axis.GIVEN] > 1:
+            return super().pvalues(information, seed)
+        # With one stratum the margins settle the null distribution, so all are tested at once.
+        sizes = np.diff(self.second_starts)
+        margins = np.zeros((len(sizes), sizes.max()), np.int64)
+        is_level = np.arange(sizes.max()) < sizes[:, None]
+        margins[is_level] = self.table.sum(axis=(Axis.FIRST, Axis.GIVEN, Axis.TARGET))
+        return pvalues_by_margins(information, margins, self._target_margins().ravel(), seed)
+
+    def _pair(self, second: int) -> Array:
+        start, stop = self.second_starts[second : second + 2]
+        return self.table[: self.first_starts[1], :, :, start:stop]
+
+    def _target_margins(self) -> Array:
+        """The target's counts in each stratum. Every pair has the same, so one is summed."""
+        return np.asarray(self._pair(0).sum(axis=(Axis.FIRST, Axis.SECOND)))
+
+    def _without_first(self, table: Array) -> Self:
+        return dataclasses.replace(self, table=table, first_starts=np.array([0, 1]))
+
+
+@dataclasses.dataclass(frozen=True)
+class SparseCounts(TileCounts):
+    """The occupied cells of one pair."""
+
+    #: One axis for each column that was counted.
+    cells: Contingency
+    #: The axes of `cells` that make up each variable.
+    axes: Mapping[Axis, Sequence[int]]
+
+    @classmethod
+    def count(
+        cls,
+        tile: Tile,
+        codes_of: Callable[[int], Array],
+        sizes: Array,
+        repeats: Array | None = None,
+    ) -> "SparseCounts":
+        """Count a tile of one pair, from each column's codes."""
+        columns = [tile.firsts.item(), *tile.within.columns(), tile.seconds.item()]
+        coded = [Coded(codes_of(j), 0, int(sizes[j])) for j in columns]
+        first, *given, target, second = range(len(columns))
+        axes = {Axis.FIRST: [first], Axis.GIVEN: given, Axis.TARGET: [target], Axis.SECOND: [second]}
+        return cls(Contingency.from_codes(coded, repeats), axes)
+
+    def stored_cells(self) -> int:
+        return len(self.cells.counts)
+
+    def plus(self, other: Self) -> Self:
+        return dataclasses.replace(self, cells=self.cells.plus(other.cells))
+
+    def contingency(self, groups: Sequence[Sequence[Axis]], second: int = 0) -> Contingency:
+        return self.cells.grouped([self._axes_of(group) for group in groups])
+
+    def cell_sums(self, scorer: Scorer) -> Array:
+        return np.array([[scorer.count_terms.total(self.cells.counts)]])
+
+    def information(self, scorer: Scorer) -> Information:
+        table = self.contingency([[Axis.FIRST, Axis.SECOND], [Axis.TARGET], [Axis.GIVEN]])
+        chance = expected_information(table) if scorer.subtracts_chance else 0.0
+        return Information(np.array([[formulas.information(table)]]), np.array([[chance]]))
+
+    def first_as_given(self) -> Self:
+        return self._move_first(Axis.GIVEN)
+
+    def first_as_target(self) -> Self:
+        return self._move_first(Axis.TARGET)
+
+    def level_counts(self, seconds: Array) -> LevelCounts:
+        stratum = self.cells.joined(self.axes[Axis.GIVEN]).values
+        return LevelCounts(seconds.repeat(len(stratum)), stratum, self.cells.counts)
+
+    def _axes_of(self, variables: Sequence[Axis]) -> list[int]:
+        """Their axes in `cells`, but for constant ones, which would only slow a grouping."""
+        axes = (axis for variable in variables for axis in self.axes[variable])
+        return [axis for axis in axes if self.cells.shape[axis] > 1]
+
+    def _move_first(self, to: Axis) -> Self:
+        axes = {**self.axes, Axis.FIRST: [], to: self._axes_of([Axis.FIRST, to])}
+        return dataclasses.replace(self, axes=axes)
+
+
+def dense_counts(tile: Tile, sizes: Array, table: Array) -> DenseCounts:
+    """A tile's counts, from an array that has its cells in the order of `Axis`."""
+    first_starts = starts_of(sizes[tile.firsts])
+    second_starts = starts_of(sizes[tile.seconds])
+    shape = (first_starts[-1], tile.within.strata(sizes), -1, second_starts[-1])
+    return DenseCounts(table.reshape(shape), first_starts, second_starts)
