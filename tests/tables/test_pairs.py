@@ -14,7 +14,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 from support import dataset, reference
 
 import infotheory as it
-from infotheory.tables.engine import memory, pairs, table
+from infotheory.tables.engine import dense, tiles
 
 METHODS = ["mim", "mrmr", "jmi", "jmim", "cmim", "disr"]
 ESTIMATORS = st.sampled_from(["plugin", "chance"])
@@ -23,14 +23,14 @@ ESTIMATORS = st.sampled_from(["plugin", "chance"])
 @pytest.fixture(params=["planes", "histograms", "cells"])
 def engine(request, monkeypatch):
     """Count every pair in one way, in tiles of a few columns."""
-    monkeypatch.setattr(table, "TILE_CELLS", 64)
+    monkeypatch.setattr(tiles, "TILE_CELLS", 64)
     monkeypatch.setattr(
-        memory.DenseTable,
+        dense.DenseTable,
         "expect_pairs",
-        lambda self, within, _: request.param == "planes" and self.codes.prepare_planes(within, 1),
+        lambda self, within, _: request.param == "planes" and self.codes.pack_planes(within, 1),
     )
-    for module in (pairs, table) if request.param == "cells" else ():
-        monkeypatch.setattr(module, "MOST_CELLS", 1)
+    if request.param == "cells":
+        monkeypatch.setattr(tiles, "MOST_CELLS", 1)
 
 
 @st.composite

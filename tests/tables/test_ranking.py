@@ -9,7 +9,7 @@ from support import HEART, cases, check_case
 
 import infotheory as it
 from infotheory import testing
-from infotheory.tables.engine import pairs, table
+from infotheory.tables.engine import tiles
 
 
 @cases("rank_discrete", "rank_default", "rank_rerun")
@@ -28,11 +28,10 @@ def test_score_case(case, both_ways):
     check_case(case, ranking.mutual_information["x"])
 
 
-@pytest.mark.parametrize("most_cells", [pairs.MOST_CELLS, 4])
+@pytest.mark.parametrize("most_cells", [tiles.MOST_CELLS, 4])
 @given(testing.samples(variables=4), st.booleans())
 def test_scores_are_the_measures(both_ways, monkeypatch, most_cells, columns, conditional):
-    for module in (pairs, table):
-        monkeypatch.setattr(module, "MOST_CELLS", most_cells)
+    monkeypatch.setattr(tiles, "MOST_CELLS", most_cells)
     data = dict(zip("abyz", columns, strict=True))
     z = data["z"] if conditional else None
     ranking = it.rank_features(

@@ -11,7 +11,7 @@ from distributed import Client, LocalCluster
 import infotheory as it
 from infotheory.distributions import rows
 from infotheory.io import readers
-from infotheory.tables.engine import pairs, streamed, summaries, table
+from infotheory.tables.engine import sketch, streamed, summaries, tiles
 
 CALLS = [
     lambda data: it.rank_features(data, "y"),
@@ -74,14 +74,13 @@ def test_a_file_in_chunks(call, frame, parquet):
 def test_sparse_tiles_in_many_passes(call, frame, parquet, monkeypatch):
     expected = call(frame)
     monkeypatch.setattr(streamed, "_PASS_CELLS", 2000)
-    for module in (pairs, table):
-        monkeypatch.setattr(module, "MOST_CELLS", 300)
+    monkeypatch.setattr(tiles, "MOST_CELLS", 300)
     assert_same(call(parquet), expected)
 
 
 def test_past_the_limit_on_levels(frame, parquet, monkeypatch):
     monkeypatch.setattr(summaries, "MOST_LEVELS", 600)
-    monkeypatch.setattr(summaries, "SKETCH", 200)
+    monkeypatch.setattr(sketch, "QUANTILES", 200)
     edges = {"amount": it.bin_edges(frame.amount)}
     assert_same(
         it.rank_features(parquet, "y", bins=edges), it.rank_features(frame, "y", bins=edges)

@@ -41,7 +41,7 @@ class Pairs(NamedTuple):
         return cls(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0), np.empty(0))
 
     def best_with(self, other: "Pairs", top: int) -> "Pairs":
-        """The `top` of both by synergy. Ties go by column, so the order of tiles leaves no trace."""
+        """The `top` of both by synergy. Ties go by column, so tiles' order leaves no trace."""
         both = Pairs(*map(np.append, self, other))
         order = np.lexsort((both.second, both.first, -both.synergy))[:top]
         return Pairs(*(values[order] for values in both))

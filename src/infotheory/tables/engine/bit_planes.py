@@ -74,7 +74,7 @@ class BitPlanes(NamedTuple):
         return bool(self.first_planes[column] >= 0)
 
     def count(self, tile: Tile, sizes: Array) -> Array | None:
-        """The tile's cells, or None unless its columns have planes and the seconds' are in a row."""
+        """The tile's cells, or None unless its columns have planes, the seconds' in a row."""
         firsts = self.first_planes[tile.firsts]
         seconds = self.first_planes[tile.seconds]
         second_starts = starts_of(sizes[tile.seconds])

@@ -181,7 +181,12 @@ class SparseCounts(TileCounts):
         columns = [tile.firsts.item(), *tile.within.columns(), tile.seconds.item()]
         coded = [Coded(codes_of(j), 0, int(sizes[j])) for j in columns]
         first, *given, target, second = range(len(columns))
-        axes = {Axis.FIRST: [first], Axis.GIVEN: given, Axis.TARGET: [target], Axis.SECOND: [second]}
+        axes = {
+            Axis.FIRST: [first],
+            Axis.GIVEN: given,
+            Axis.TARGET: [target],
+            Axis.SECOND: [second],
+        }
         return cls(Contingency.from_codes(coded, repeats), axes)
 
     def stored_cells(self) -> int:
