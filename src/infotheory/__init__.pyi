@@ -44,8 +44,8 @@ from .measures.generalized import (
     total_variation as total_variation,
     tsallis_entropy as tsallis_entropy,
 )
-from .measures.information import (
-    mutual_information as mutual_information,
+from .measures.information import mutual_information as mutual_information
+from .measures.pointwise import (
     pointwise_mutual_information as pointwise_mutual_information,
     specific_information as specific_information,
 )

@@ -85,12 +85,12 @@ def test_weights_and_missing():
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        (np.eye(40, dtype=int), {}, "limits are 18 variables"),
+        (np.eye(40, dtype=int), {}, "limit is 18 variables"),
         (np.random.default_rng(0).integers(3, size=(5000, 18)), {}, "subsets × cells"),
         ([0, 1, 1], {}, "at least two"),
         (XOR, {"given": ["a", "b"]}, "at least two"),
         (XOR, {"given": "d"}, "given 'd' is not found"),
-        (XOR, {"estimator": "knn"}, "discretize"),
+        (XOR, {"estimator": "knn"}, "does not give a measure of many"),
         (XOR, {"estimator": "chance"}, "chance"),
         ({"a": [0, None], "b": [0, 1]}, {}, "missing"),
         (J.from_probabilities(np.eye(2) / 2), {"estimator": "nsb"}, "needs counts"),

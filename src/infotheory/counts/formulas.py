@@ -75,6 +75,20 @@ def divergence(p: Array, q: Array, q_total: Any, q_outside: Any) -> float:
     return max(0.0, float(total + (lost + (rest + q_outside * p_total) / (p_total * q_total))))
 
 
+def posterior_divergences(cells: Contingency) -> Array:
+    """KL(p(first axis | y) ‖ p(first axis)) for each y that occurs on the second axis."""
+    cells = cells.marginal([1, 0])
+    prior = cells.margin_by_cell([1])
+    levels = len(cells.margin([1]))
+    values = []
+    for part, counts in cells.slices():
+        q = prior[part]
+        # Where every level occurs, nothing lies outside, and subtracting would only add rounding.
+        outside = cells.total - total_of(q) if len(q) < levels else 0 * cells.total
+        values.append(divergence(counts, q, cells.total, outside))
+    return np.array(values)
+
+
 def cross_entropy(p: Array, q: Array) -> float:
     """−Σ p ln q, from both counts on the same cells."""
     total = total_of(q)
@@ -113,6 +127,12 @@ def gini(counts: Array) -> float:
     """Σ p (1 − p)."""
     total = total_of(counts)
     return math.fsum(counts / total * ((total - counts) / total))
+
+
+def conditional_gini(cells: Contingency) -> float:
+    """The mean impurity of the first axis within each outcome of the second."""
+    sizes = cells.margin_by_cell([1])
+    return math.fsum(cells.counts / cells.total * ((sizes - cells.counts) / sizes))
 
 
 def gini_gain(cells: Contingency) -> float:

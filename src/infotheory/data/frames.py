@@ -49,6 +49,14 @@ def split_columns(name: str, data: Any) -> dict[Hashable, Any] | None:
     return dict(zip(names, columns, strict=True))
 
 
+def split_series(data: Any) -> dict[Hashable, Any] | None:
+    """A list of Series, which is columns and not rows: by their names, if those all differ."""
+    if not (isinstance(data, list) and data and all(map(_is_series, data))):
+        return None
+    named = {series.name: series for series in data}
+    return named if len(named) == len(data) and None not in named else dict(enumerate(data))
+
+
 def _is_series(value: Any) -> bool:
     return is_a(value, "pandas", "Series") or is_a(value, "polars", "Series")
 
@@ -95,10 +103,7 @@ def read_groups(
     raw: dict[str, Any] = {}
     groups = []
     for name, values in variables.items():
-        if isinstance(values, list) and values and all(map(_is_series, values)):
-            group: Any = dict(enumerate(values))  # a list of Series is columns, not rows
-        else:
-            group = split_columns(name, values)
+        group = split_series(values) or split_columns(name, values)
         if group is not None and not group:
             raise ValueError(f"{name} has no columns; pass at least one")
         start = len(raw)
@@ -146,3 +151,15 @@ def check_indexes(raw: Mapping[str, Any]) -> None:
                 f"the indexes of {first} and {name} differ; use .align() to pair rows by index, "
                 "or .to_numpy() to pair them by position"
             )
+
+
+def check_not_value_counts(name: str, x: Any) -> None:
+    """Refuse a result of pandas' `value_counts`, whose entropy as samples means nothing."""
+    if not is_a(x, "pandas", "Series") or x.name != "count" or x.dtype.kind != "i":
+        return
+    is_labeled = x.index.is_unique and not is_a(x.index, "pandas", "RangeIndex")
+    if is_labeled and x.is_monotonic_decreasing:
+        raise ValueError(
+            f"{name} seems to come from value_counts(). Pass Distribution.from_counts({name}) "
+            "for counts, or categorical=True if these are samples"
+        )

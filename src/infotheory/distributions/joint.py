@@ -1,27 +1,24 @@
 """The distribution of many named variables."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from infotheory._base.arrays import Array, read_only
 from infotheory._base.checks import check_flag, check_unique, is_collection, position, unit
+from infotheory.counts.alphabet import Alphabet
 from infotheory.counts.contingency import Contingency
-from infotheory.counts.samples import Labelled, check_discrete, count_columns
 from infotheory.data.columns import read_column
-from infotheory.data.encoding import encode
-from infotheory.data.frames import column_title
+from infotheory.data.encoding import sorted_codes
 from infotheory.data.frequencies import as_counts, as_probabilities, total_of
-from infotheory.distributions.base import Discrete, counts_needed_by
+from infotheory.data.names import positions
+from infotheory.data.variables import SampleOptions, read_one, read_pair
+from infotheory.distributions.base import Discrete, wrap
+from infotheory.distributions.from_counts import read_grid
+from infotheory.distributions.from_samples import count_samples, read_rows
 from infotheory.distributions.marginal import Distribution
-from infotheory.distributions.rows import read_rows
-from infotheory.distributions.tables import read_grid
-from infotheory.estimators.decomposition import (
-    estimate_conditional_entropy,
-    estimate_entropy,
-    estimate_information,
-)
+from infotheory.estimators.registry import get_estimator
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,9 +27,10 @@ if TYPE_CHECKING:
 class JointDistribution(Discrete):
     """An immutable, sparse distribution of named discrete variables.
 
-    Variables without names are numbered from 0. Wherever a method takes a variable, a list of
-    names is one grouped variable. Two joints are equal if they give each outcome the same
-    probability, in whatever order they list variables and labels.
+    Build one with `from_samples`, `from_counts` or `from_probabilities`. Variables without names
+    are numbered from 0. Wherever a method takes a variable, a list of names is one grouped
+    variable. Two joints are equal if they give each outcome the same probability, in whatever
+    order they list variables and labels.
 
     Examples
     --------
@@ -51,118 +49,216 @@ class JointDistribution(Discrete):
         columns: Sequence[Hashable] | None = None,
         names: Sequence[Hashable] | None = None,
         weights: Any = None,
+        weight_kind: str | None = None,
         missing: str = "raise",
+        categorical: bool = False,
         n_jobs: int | None = None,
     ) -> "JointDistribution":
-        """Count the rows of a frame, a mapping of columns, a 2-D array, a file or a Dask frame.
+        """Count the rows of a table.
 
-        `columns` picks some by name. `weights` has one a row, or is the name of a column.
-        `missing` is ``"raise"``, ``"drop"`` or ``"category"``, whose label is None.
+        Parameters
+        ----------
+        data
+            A frame, a mapping of columns, a 2-D array, a path, a `File` or a Dask frame.
+        columns
+            The names of the columns to use. By default, all.
+        names
+            New names for the variables.
+        weights, weight_kind
+            One weight a row, or a column's name; and whether each is a ``"frequency"`` or a
+            ``"sampling"`` weight.
+        missing
+            ``"raise"``, ``"drop"`` (leave the row out) or ``"category"`` (one more label).
+        categorical
+            True says that the values are labels, whatever they look like.
+        n_jobs
+            Threads for large input. None uses every allowed core.
+
+        Returns
+        -------
+        JointDistribution
+            With its labels sorted, and None for missing.
+
+        Raises
+        ------
+        ValueError
+            If values are missing, or if a column looks like a measurement.
+
+        Examples
+        --------
+        >>> JointDistribution.from_samples({"sky": ["sun", "fog"], "dry": [1, 0]})["sun", 1]
+        0.5
         """
-        table, shares = read_rows(data, columns, weights, n_jobs)
-        titled = {column_title(name): column for name, column in table.items()}
-        counted = count_columns(titled, shares, missing, n_jobs)
-        check_discrete(titled, counted, shares, declared=True)
-        return named_joint(counted.labelled().sorted(), list(table), names, True)
+        options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+        variables = read_rows(data, columns, options)
+        table, is_counted = count_samples(variables)
+        return named_joint(table, variables.names or (), names, is_counted)
 
     @classmethod
     def from_counts(
         cls, table: Any, *, names: Sequence[Hashable] | None = None
     ) -> "JointDistribution":
-        """From counts or weights: an N-d array, a crosstab, a sparse matrix or tuples to counts."""
+        """Normalize a table of counts or weights.
+
+        Parameters
+        ----------
+        table
+            An N-d array, a crosstab, a sparse matrix, or a mapping or Series keyed by tuples.
+        names
+            A name for each variable. By default, the table's own, or else numbers.
+
+        Returns
+        -------
+        JointDistribution
+            Labels with a count of 0 stay in its alphabets.
+
+        Raises
+        ------
+        ValueError
+            If a count is negative or not finite, or all are 0.
+
+        Examples
+        --------
+        >>> JointDistribution.from_counts([[3, 0], [0, 1]])[0, 0]
+        0.75
+        """
         return named_joint(*read_grid("table", table, as_counts), names, True)
 
     @classmethod
     def from_probabilities(
         cls, table: Any, *, names: Sequence[Hashable] | None = None
     ) -> "JointDistribution":
-        """From probabilities that sum to 1, in any form that `from_counts` takes."""
+        """Take a table of probabilities as it is.
+
+        Parameters
+        ----------
+        table
+            An N-d array, a crosstab, a sparse matrix, or a mapping or Series keyed by tuples.
+        names
+            A name for each variable. By default, the table's own, or else numbers.
+
+        Returns
+        -------
+        JointDistribution
+            It has no counts, so tests and bias corrections refuse it.
+
+        Raises
+        ------
+        ValueError
+            If a probability is negative, or they do not sum to 1.
+
+        Examples
+        --------
+        >>> JointDistribution.from_probabilities({(0, 0): 0.5, (1, 1): 0.5}).mutual_information()
+        1.0
+        """
         return named_joint(*read_grid("table", table, as_probabilities), names, False)
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> Self:
+        if "factors" in state:
+            from infotheory.distributions.product import product_of
+
+            return product_of(state["factors"])  # type: ignore[return-value]
+        return super()._from_state(state)
 
     @property
     def alphabets(self) -> dict[Hashable, tuple[Any, ...]]:
         """Each variable's labels, in the order of the axes of `to_array`."""
-        return dict(zip(self.names, map(tuple, self._labels), strict=True))
+        pairs = zip(self.names, self._alphabets(), strict=True)
+        return {name: tuple(alphabet.labels) for name, alphabet in pairs}
 
     @property
     def outcomes(self) -> tuple[tuple[Any, ...], ...]:
         """The outcomes that occur, in the order of `probabilities` and `counts`."""
-        pairs = zip(self._labels, self._cells.codes.tolist(), strict=True)
-        return tuple(zip(*([labels[c] for c in codes] for labels, codes in pairs), strict=True))
+        return tuple(self.table.outcomes())
 
     @property
     def probabilities(self) -> Array:
         """The probability of each outcome that occurs."""
-        return read_only(self._cells.probabilities())
+        return read_only(self.table.probabilities())
 
     @property
     def counts(self) -> Array | None:
         """The count of each outcome that occurs, or None if it was built from probabilities."""
-        return self._cells.counts if self._counted else None
+        return self.table.counts if self.is_counted else None
 
     def __len__(self) -> int:
-        return len(self._cells.counts)
+        return len(self.table.counts)
 
     def __iter__(self) -> Iterator[tuple[Any, ...]]:
         return iter(self.outcomes)
 
     def __getitem__(self, outcome: tuple[Any, ...]) -> float:
-        fits = isinstance(outcome, tuple) and len(outcome) == len(self.names)
-        codes = [self._code(axis, label) for axis, label in enumerate(outcome)] if fits else [None]
-        if None in codes:
-            raise KeyError(f"{outcome!r} is not a label for each of {list(self.names)}")
-        return self._probability(codes)
+        if isinstance(outcome, tuple) and len(outcome) == len(self.names):
+            codes = [self._code(axis, label) for axis, label in enumerate(outcome)]
+            if None not in codes:
+                return self._probability(codes)
+        raise KeyError(f"{outcome!r} is not a label for each of {list(self.names)}")
 
     def _probability(self, codes: Sequence[Any]) -> float:
-        cells = self._cells
-        low, high = 0, len(cells.counts)
-        for row, code in zip(cells.codes, codes, strict=True):  # the cells are sorted
-            low, high = low + np.searchsorted(row[low:high], [code, code + 1])
-        return float(total_of(cells.counts[low:high]) / cells.total)
+        table = self.table
+        start = 0
+        stop = len(table.counts)
+        for row, code in zip(table.codes, codes, strict=True):  # the cells are sorted
+            start, stop = start + np.searchsorted(row[start:stop], [code, code + 1])
+        return float(total_of(table.counts[start:stop]) / table.total)
 
-    def _axes(self, variable: Any, what: str = "variable") -> list[int]:
-        """The axes of one name or of a list of names."""
-        many = isinstance(variable, list | tuple) and variable not in self.names
-        if many and not variable and what != "given":
-            raise ValueError(f"{what} is an empty list; name at least one of {list(self.names)}")
-        names = variable if many else [variable]
-        return list(dict.fromkeys(position(what, name, self.names) for name in names))
-
-    def _all_or(self, names: Sequence[Any]) -> list[int]:
-        axes = [axis for name in names for axis in self._axes(name)]
+    def _axes(self, variables: Sequence[Any]) -> list[int]:
+        """The axes of these names or lists of names, each once; or all, if there are none."""
+        axes = [axis for name in variables for axis in positions("variable", name, self.names)]
         return list(dict.fromkeys(axes or range(len(self.names))))
 
-    def _pair(self, x: Any, y: Any, given: Any) -> list[list[int]]:
-        """The axes of x, y and `given`. Left out, x and y are the two variables that remain."""
-        strata = [] if given is None else self._axes(given, "given")
-        named = [self._axes(v, what) for what, v in (("x", x), ("y", y)) if v is not None]
-        taken = {axis for group in (*named, strata) for axis in group}
-        rest = [[axis] for axis in range(len(self.names)) if axis not in taken]
-        if len(named) < 2 and len(named) + len(rest) != 2:
-            raise ValueError(
-                f"this needs two variables and the joint has {list(self.names)}; name the two, "
-                "or pass joint.marginal(x, y)"
-            )
-        pair = (named + rest if x is not None else rest + named)[:2]
-        return [*pair, strata] if strata else pair
-
-    def _given(self, y: Any, given: Any) -> list[list[int]]:
-        """The axes of y and `given`. Left out, y is all the variables that remain."""
-        strata = self._axes(given, "given")
-        rest = [axis for axis in range(len(self.names)) if axis not in strata]
-        return [rest if y is None else self._axes(y, "y"), strata]
-
-    def _part(self, cells: Contingency, axes: Sequence[int]) -> Any:
-        table = Labelled(cells.marginal(axes), [self._labels[axis] for axis in axes])
+    def _part(self, table: Contingency, axes: Sequence[int]) -> "Distribution | JointDistribution":
         kind = Distribution if len(axes) == 1 else JointDistribution
-        return kind._new(table, [self.names[axis] for axis in axes], self._counted)
+        names = [self.names[axis] for axis in axes]
+        return wrap(kind, table.marginal(axes), names, self.is_counted)  # type: ignore[return-value]
 
-    def marginal(self, *names: Any) -> Any:
-        """The `JointDistribution` of the named variables, or the `Distribution` of one."""
-        return self._part(self._cells, self._all_or(names or [[]]))
+    def marginal(self, *names: Any) -> "Distribution | JointDistribution":
+        """The distribution of some variables, with the others summed out.
 
-    def condition(self, values: Mapping[Hashable, Any] | None = None, /, **named: Any) -> Any:
-        """The distribution of the other variables where these take the given values."""
+        Parameters
+        ----------
+        *names
+            The variables to keep, in the order wanted.
+
+        Returns
+        -------
+        Distribution or JointDistribution
+            A `Distribution` if one variable is kept.
+
+        Examples
+        --------
+        >>> JointDistribution.from_counts([[1, 2], [3, 4]], names=["x", "y"]).marginal("y").counts
+        array([4, 6])
+        """
+        return self._part(self.table, self._axes(names or [[]]))
+
+    def condition(
+        self, values: Mapping[Hashable, Any] | None = None, /, **named: Hashable
+    ) -> "Distribution | JointDistribution":
+        """The distribution of the other variables where these take the given values.
+
+        Parameters
+        ----------
+        values, **named
+            A label for each variable to hold: as a mapping, or as keywords.
+
+        Returns
+        -------
+        Distribution or JointDistribution
+            A `Distribution` if one variable is left.
+
+        Raises
+        ------
+        ValueError
+            If those values have probability 0, or no variable is left.
+
+        Examples
+        --------
+        >>> JointDistribution.from_counts([[1, 2], [3, 4]], names=["x", "y"]).condition(x=1).counts
+        array([3, 4])
+        """
         if not isinstance(values, Mapping | None) or not (values or named):
             raise TypeError("say which values to hold: condition(x=1) or condition({'x': 1})")
         held: dict[Any, Any] = dict(values or {}) | named
@@ -170,27 +266,54 @@ class JointDistribution(Discrete):
         for name, label in held.items():
             axis = position("variable", name, self.names)
             code = self._code(axis, label)
-            if code is None:
-                code = position(f"the label of {name!r},", label, self._labels[axis])
-            keep &= self._cells.codes[axis] == code
+            if code is None:  # `position` raises, and suggests the nearest label
+                code = position(f"the label of {name!r},", label, self._alphabets()[axis].labels)
+            keep &= self.table.codes[axis] == code
         rest = [axis for axis, name in enumerate(self.names) if name not in held]
         if not rest:
             raise ValueError("no variable is left; use joint[outcome] for one probability")
         if not keep.any():
             raise ValueError(f"{held} has probability 0; condition on values that occur together")
-        return self._part(self._cells.where(keep), rest)
+        return self._part(self.table.where(keep), rest)
 
     def product_of_marginals(self) -> "JointDistribution":
-        """The joint that the variables would have if independent. It stores only the marginals."""
-        from infotheory.distributions.product import Product
+        """The joint that the variables would have if they were independent.
 
-        return Product._of([self._part(self._cells, [axis]) for axis in range(len(self.names))])
+        Returns
+        -------
+        JointDistribution
+            It stores only the marginals, so it may have any number of cells.
+
+        Examples
+        --------
+        >>> JointDistribution.from_counts([[1, 0], [0, 1]]).product_of_marginals()[0, 1]
+        0.25
+        """
+        from infotheory.distributions.product import product_of
+
+        return product_of([self._part(self.table, [axis]) for axis in range(len(self.names))])
 
     def derive(
         self, name: Hashable, function: Callable[..., Any], *, of: Any = None
     ) -> "JointDistribution":
-        """Add the variable ``name = function(*of)``. `of` is all the variables by default.
+        """Add a variable that is a function of others.
 
+        Parameters
+        ----------
+        name
+            The new variable's name.
+        function
+            It takes one label for each of `of`, and returns a label.
+        of
+            The names of its arguments. By default, all the variables.
+
+        Returns
+        -------
+        JointDistribution
+            With the new variable last.
+
+        Examples
+        --------
         >>> bits = JointDistribution.from_counts([[1, 1], [1, 1]], names=["a", "b"])
         >>> xor = bits.derive("c", lambda a, b: a ^ b)
         >>> xor.mutual_information("a", "c"), xor.mutual_information(["a", "b"], "c")
@@ -198,42 +321,111 @@ class JointDistribution(Discrete):
         """
         if not callable(function):
             raise TypeError(f"function is {function!r}; pass a function of the labels")
-        axes = self._all_or([] if of is None else [of])
-        cells = self._cells
-        _, first, inverse = np.unique(cells.joined(axes).values, True, True)
-        inputs = ([self._labels[a][code] for code in cells.codes[a, first].tolist()] for a in axes)
-        results = encode(read_column("the function's result", list(map(function, *inputs))))
-        used, codes = np.unique(results.codes(), return_inverse=True)
-        wider = cells._replace(
-            codes=np.vstack([cells.codes, codes[inverse]]), shape=(*cells.shape, len(used))
+        axes = self._axes([] if of is None else [of])
+        table = self.table
+        _, input_of_cell = np.unique(table.joined(axes).values, return_inverse=True)
+        results = [function(*labels) for labels in table.marginal(axes).outcomes()]
+        codes, labels = sorted_codes(read_column("the function's result", results))
+        wider = table._replace(
+            codes=np.vstack([table.codes, codes[input_of_cell]]),
+            shape=(*table.shape, len(labels)),
+            alphabets=(*table.alphabets, Alphabet(labels)),
         )
-        table = Labelled(wider, [*self._labels, results.labels_of(used)])
-        return named_joint(
-            table.sorted([len(self.names)]), [*self.names, name], None, self._counted
-        )
+        return named_joint(wider, [*self.names, name], None, self.is_counted)
 
     def sample(self, n: int, *, rng: Any = 0) -> "pd.DataFrame":
-        """Draw `n` rows. `rng` is a seed or a generator; None gives new draws on each call."""
+        """Draw independent rows.
+
+        Parameters
+        ----------
+        n
+            How many.
+        rng
+            A seed or a generator. None gives new draws on each call.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One column a variable.
+
+        Examples
+        --------
+        >>> JointDistribution.from_counts([[1, 0], [0, 1]]).sample(100).shape
+        (100, 2)
+        """
         import pandas as pd
 
         return pd.DataFrame(dict(zip(self.names, self._draw(n, rng), strict=True)))
 
     def to_array(self, *, counts: bool = False) -> Array:
-        """The dense table of probabilities, or of counts, with one axis a variable."""
-        needs = "counts=True" if check_flag("counts", counts) else None
-        cells = self._grouped([[axis] for axis in range(len(self.names))], needs)
-        return (cells if counts else cells._replace(counts=cells.probabilities())).to_array()
+        """The dense table.
+
+        Parameters
+        ----------
+        counts
+            Whether to give the counts, and not the probabilities.
+
+        Returns
+        -------
+        numpy.ndarray
+            One axis a variable, in the order of `alphabets`.
+
+        Raises
+        ------
+        ValueError
+            If it would not fit in memory, or there are no counts to give.
+
+        Examples
+        --------
+        >>> JointDistribution.from_counts([[3, 1]]).to_array()
+        array([[0.75, 0.25]])
+        """
+        if not check_flag("counts", counts):
+            return self.table._replace(counts=self.table.probabilities()).to_array()
+        if not self.is_counted:
+            raise ValueError(
+                "this distribution has only probabilities, and an array of counts needs counts; "
+                "build it with from_counts or from_samples"
+            )
+        return self.table.to_array()
 
     def entropy(
         self,
         *names: Any,
+        given: Any = None,
         base: float = 2,
         estimator: str = "plugin",
-        alphabet_size: int | None = None,
+        alphabet_size: int | Sequence[int] | None = None,
     ) -> float:
-        """The joint entropy of the named variables, or of all."""
-        cells = self._grouped([[a] for a in self._all_or(names)], counts_needed_by(estimator))
-        return estimate_entropy(cells, estimator, alphabet_size) / unit(base)
+        """H(X, Y, ...) = −Σ p log p, the joint entropy of some variables.
+
+        Parameters
+        ----------
+        *names
+            The variables. By default, all that are not `given`.
+        given
+            Names to condition on.
+        base
+            The unit: 2 for bits, ``math.e`` for nats.
+        estimator
+            ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
+            ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+        alphabet_size
+            The number of possible outcomes, for a bias correction. With `given`, one
+            number for the variables and one for what is given.
+
+        Returns
+        -------
+        float
+            The entropy.
+
+        Examples
+        --------
+        >>> JointDistribution.from_counts([[1, 1], [1, 1]], names=["x", "y"]).entropy("x")
+        1.0
+        """
+        chosen = get_estimator(estimator, "entropy", alphabet_size=alphabet_size)
+        return chosen.entropy(read_one(self, names, given)) / unit(base)
 
     def conditional_entropy(
         self,
@@ -244,9 +436,36 @@ class JointDistribution(Discrete):
         estimator: str = "plugin",
         alphabet_size: Sequence[int] | None = None,
     ) -> float:
-        """H(y | given). `y` is all the other variables by default."""
-        cells = self._grouped(self._given(y, given), counts_needed_by(estimator))
-        return estimate_conditional_entropy(cells, estimator, alphabet_size) / unit(base)
+        """H(Y | X) = Σ p(x) H(Y | X = x).
+
+        Parameters
+        ----------
+        y
+            A name or a list of names. By default, all the variables that are not `given`.
+        given
+            The name or names of X.
+        base
+            The unit: 2 for bits, ``math.e`` for nats.
+        estimator
+            ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
+            ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+        alphabet_size
+            The numbers of possible outcomes of Y and of X, for a bias correction.
+
+        Returns
+        -------
+        float
+            The entropy that is left in Y once X is known.
+
+        Examples
+        --------
+        >>> JointDistribution.from_counts([[1, 1], [0, 2]]).conditional_entropy(given=0)
+        0.5
+        """
+        names = [] if y is None else [y]
+        return self.entropy(
+            *names, given=given, base=base, estimator=estimator, alphabet_size=alphabet_size
+        )
 
     def mutual_information(
         self,
@@ -258,13 +477,39 @@ class JointDistribution(Discrete):
         estimator: str = "plugin",
         alphabet_size: Sequence[int] | None = None,
     ) -> float:
-        """I(x; y | given). The names are optional where only two variables remain."""
-        cells = self._grouped(self._pair(x, y, given), counts_needed_by(estimator))
-        return estimate_information(cells, estimator, alphabet_size) / unit(base)
+        """I(X; Y) = Σ p(x,y) log [p(x,y) / (p(x) p(y))], or I(X; Y | Z).
+
+        Parameters
+        ----------
+        x, y
+            Each a name or a list of names. They are optional where only two variables remain.
+        given
+            The name or names of Z.
+        base
+            The unit: 2 for bits, ``math.e`` for nats.
+        estimator
+            ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
+            ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+            ``"chance"`` subtracts the mean under shuffling.
+        alphabet_size
+            The numbers of possible outcomes of X, Y and any Z, for a bias correction.
+
+        Returns
+        -------
+        float
+            The mutual information.
+
+        Examples
+        --------
+        >>> JointDistribution.from_counts([[1, 0], [0, 1]]).mutual_information()
+        1.0
+        """
+        chosen = get_estimator(estimator, alphabet_size=alphabet_size)
+        return chosen.mutual_information(read_pair(self, x, y, given)) / unit(base)
 
 
 def named_joint(
-    table: Labelled, own: Sequence[Hashable], names: Sequence[Hashable] | None, counted: bool
+    table: Contingency, own: Sequence[Hashable], names: Sequence[Hashable] | None, is_counted: bool
 ) -> JointDistribution:
     """A joint named by `names` or else by the data's `own` names, with numbers for any None."""
     if names is None:
@@ -272,4 +517,4 @@ def named_joint(
     elif not is_collection(names) or len(names) != len(own):
         raise ValueError(f"names is {names!r}; pass a list with {len(own)} names, one a variable")
     check_unique("names", list(names))
-    return JointDistribution._new(table, list(names), counted)
+    return wrap(JointDistribution, table, list(names), is_counted)

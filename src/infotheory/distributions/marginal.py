@@ -9,17 +9,19 @@ import numpy as np
 from infotheory._base.arrays import Array, read_only
 from infotheory._base.checks import unit
 from infotheory.counts.contingency import Contingency
-from infotheory.counts.samples import Labelled, tabulate
 from infotheory.data.frequencies import as_counts, as_probabilities
-from infotheory.distributions.base import Discrete, counts_needed_by
-from infotheory.distributions.tables import read_vector
-from infotheory.estimators.decomposition import estimate_entropy
+from infotheory.data.variables import SampleOptions, read_one, read_variables
+from infotheory.distributions.base import Discrete, wrap
+from infotheory.distributions.from_counts import read_vector
+from infotheory.distributions.from_samples import count_samples
+from infotheory.estimators.registry import get_estimator
 
 
 class Distribution(Discrete):
     """An immutable distribution of one discrete variable.
 
-    Two are equal if they give each outcome the same probability.
+    Build one with `from_samples`, `from_counts` or `from_probabilities`. Indexing by an outcome
+    gives its probability, and two are equal if they give each outcome the same one.
 
     Examples
     --------
@@ -34,29 +36,104 @@ class Distribution(Discrete):
     """
 
     @classmethod
-    def from_samples(cls, x: Any, *, weights: Any = None, missing: str = "raise") -> "Distribution":
-        """Count samples. The rows of a 2-D `x` become tuples; outcomes are sorted.
+    def from_samples(
+        cls,
+        x: Any,
+        *,
+        weights: Any = None,
+        weight_kind: str | None = None,
+        missing: str = "raise",
+        categorical: bool = False,
+        n_jobs: int | None = None,
+    ) -> "Distribution":
+        """Count samples.
 
-        `missing` is ``"raise"``, ``"drop"`` or ``"category"``, whose outcome is None.
+        Parameters
+        ----------
+        x
+            A column of samples. The rows of a 2-D `x` become tuples.
+        weights, weight_kind
+            One weight a row; and whether each is a ``"frequency"`` or a ``"sampling"`` weight.
+        missing
+            ``"raise"``, ``"drop"`` (leave the row out) or ``"category"`` (one more label).
+        categorical
+            True says that the values are labels, whatever they look like.
+        n_jobs
+            Threads for large input. None uses every allowed core.
+
+        Returns
+        -------
+        Distribution
+            With its outcomes sorted, and None for missing.
+
+        Raises
+        ------
+        ValueError
+            If values are missing, or if the samples look like measurements.
+
+        Examples
+        --------
+        >>> Distribution.from_samples(["b", "a", "b"]).counts
+        array([1, 2])
         """
-        counted, _ = tabulate({"x": x}, weights, missing, declared=True)
-        table = counted.labelled().sorted()
-        if len(table.labels) > 1:
-            pairs = zip(table.labels, table.cells.codes.tolist(), strict=True)
-            rows = zip(*([labels[code] for code in codes] for labels, codes in pairs), strict=True)
-            table = Labelled(Contingency.from_array(table.cells.counts), [list(rows)])
+        options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+        table, is_counted = count_samples(read_variables({"x": x}, None, options))
+        if len(table.shape) > 1:
+            table = Contingency.from_array(table.counts).labeled([table.outcomes()])
         name = getattr(x, "name", None)
-        return cls._new(table, [None if name == "" else name], True)
+        return wrap(cls, table, [None if name == "" else name], is_counted)
 
     @classmethod
     def from_counts(cls, c: Any) -> "Distribution":
-        """From counts or weights: a sequence, a mapping or a Series. Zeros stay in the alphabet."""
-        return cls._new(read_vector("c", c, as_counts), [None], True)
+        """Normalize counts or weights.
+
+        Parameters
+        ----------
+        c
+            A mapping or a Series by outcome, or a sequence whose outcomes are its positions.
+
+        Returns
+        -------
+        Distribution
+            Outcomes with a count of 0 stay in its alphabet.
+
+        Raises
+        ------
+        ValueError
+            If a count is negative or not finite, or all are 0.
+
+        Examples
+        --------
+        >>> Distribution.from_counts({"heads": 3, "tails": 1})["heads"]
+        0.75
+        """
+        return wrap(cls, read_vector("c", c, as_counts), [None], True)
 
     @classmethod
     def from_probabilities(cls, p: Any) -> "Distribution":
-        """From probabilities that sum to 1: a sequence, a mapping or a Series."""
-        return cls._new(read_vector("p", p, as_probabilities), [None], False)
+        """Take probabilities as they are.
+
+        Parameters
+        ----------
+        p
+            A mapping or a Series by outcome, or a sequence whose outcomes are its positions.
+
+        Returns
+        -------
+        Distribution
+            It has no counts, so tests and bias corrections refuse it.
+
+        Raises
+        ------
+        ValueError
+            If a probability is negative, or they do not sum to 1.
+
+        Examples
+        --------
+        >>> Distribution.from_probabilities([0.5, 0.25, 0.25]).entropy()
+        1.5
+        """
+        return wrap(cls, read_vector("p", p, as_probabilities), [None], False)
 
     @property
     def name(self) -> Hashable:
@@ -66,7 +143,7 @@ class Distribution(Discrete):
     @property
     def outcomes(self) -> tuple[Any, ...]:
         """The alphabet, in the order of `probabilities` and `counts`."""
-        return tuple(self._labels[0])
+        return tuple(self)
 
     @functools.cached_property
     def probabilities(self) -> Array:
@@ -76,10 +153,10 @@ class Distribution(Discrete):
     @property
     def counts(self) -> Array | None:
         """The count of each outcome, or None if it was built from probabilities."""
-        return read_only(self._cells.to_array()) if self._counted else None
+        return read_only(self.table.to_array()) if self.is_counted else None
 
     def _listed(self) -> Contingency:
-        return self._cells._replace(codes=np.arange(len(self))[None], counts=self._cells.to_array())
+        return self.table._replace(codes=np.arange(len(self))[None], counts=self.table.to_array())
 
     def __getitem__(self, outcome: Any) -> float:
         code = self._code(0, outcome)
@@ -91,18 +168,57 @@ class Distribution(Discrete):
         return self._code(0, outcome) is not None
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self._labels[0])
+        return iter(self.table.alphabets[0].labels)
 
     def __len__(self) -> int:
-        return len(self._labels[0])
+        return self.table.shape[0]
 
     def entropy(
         self, *, base: float = 2, estimator: str = "plugin", alphabet_size: int | None = None
     ) -> float:
-        """H = −Σ p log p. The options are those of `infotheory.entropy`."""
-        cells = self._grouped([[0]], counts_needed_by(estimator))
-        return estimate_entropy(cells, estimator, alphabet_size) / unit(base)
+        """H = −Σ p log p.
+
+        Parameters
+        ----------
+        base
+            The unit: 2 for bits, ``math.e`` for nats.
+        estimator
+            ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
+            ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+        alphabet_size
+            The number of possible outcomes, for a bias correction.
+
+        Returns
+        -------
+        float
+            The entropy.
+
+        Examples
+        --------
+        >>> Distribution.from_counts([1, 1]).entropy()
+        1.0
+        """
+        chosen = get_estimator(estimator, "entropy", alphabet_size=alphabet_size)
+        return chosen.entropy(read_one(self)) / unit(base)
 
     def sample(self, n: int, *, rng: Any = 0) -> Array:
-        """Draw `n` outcomes. `rng` is a seed or a generator; None gives new draws on each call."""
+        """Draw independent outcomes.
+
+        Parameters
+        ----------
+        n
+            How many.
+        rng
+            A seed or a generator. None gives new draws on each call.
+
+        Returns
+        -------
+        numpy.ndarray
+            Their labels.
+
+        Examples
+        --------
+        >>> Distribution.from_counts({7: 1, 8: 0}).sample(3)
+        array([7, 7, 7])
+        """
         return self._draw(n, rng)[0]

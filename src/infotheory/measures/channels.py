@@ -9,14 +9,14 @@ import numpy as np
 
 from infotheory._base.arrays import Array, check_fits
 from infotheory._base.checks import check_integer, check_number, position, unit, unit_name
+from infotheory._base.pickling import Stored
 from infotheory.counts.contingency import Contingency
-from infotheory.counts.samples import Labelled
 from infotheory.data.columns import is_a
 from infotheory.data.frequencies import as_numbers, as_probabilities
-from infotheory.distributions.base import Discrete
+from infotheory.distributions.base import Discrete, wrap
+from infotheory.distributions.from_counts import checked_labels, read_vector
 from infotheory.distributions.joint import JointDistribution, named_joint
 from infotheory.distributions.marginal import Distribution
-from infotheory.distributions.tables import checked_labels, read_vector
 from infotheory.solvers.blahut_arimoto import Curve, best_input
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 @dataclasses.dataclass(frozen=True)
-class Capacity:
+class Capacity(Stored):
     """The information that `input` sends through a channel. No input exceeds `upper_bound`."""
 
     capacity: float
@@ -64,7 +64,7 @@ def channel_capacity(
     nats = unit(base)
     matrix, inputs, _ = _read_channel(channel)
     p, value, gap = best_input(matrix, *_stopping(tolerance, max_iterations, nats))
-    best = Distribution._new(Labelled(Contingency.from_array(p), [inputs]), [None], False)
+    best = wrap(Distribution, Contingency.from_array(p).labeled([inputs]), [None], False)
     value = min(value, math.log(min(matrix.shape)))
     return Capacity(value / nats, best, (value + gap) / nats, unit_name(base))
 
@@ -90,7 +90,7 @@ def channel_joint(
     matrix, inputs, outputs = _read_channel(channel)
     table = _by_row("input", input, "channel", inputs)[:, None] * matrix
     return named_joint(
-        Labelled(Contingency.from_array(table), [inputs, outputs]), [0, 1], names, False
+        Contingency.from_array(table).labeled([inputs, outputs]), [0, 1], names, False
     )
 
 
@@ -135,7 +135,7 @@ def rate_distortion(
     if points > 10_000:
         raise ValueError(f"points is {points:,} and the limit is 10,000; pass fewer")
     if distortion is None:
-        p = _read_vector("source", source).cells.probabilities()
+        p = _read_vector("source", source).probabilities()
         check_fits(40 * len(p) ** 2, "the table of distortions", "merge rare outcomes")
         costs = 1 - np.eye(len(p))
     else:
@@ -206,17 +206,18 @@ def _read_channel(channel: Any) -> tuple[Array, Sequence[Any], Sequence[Any]]:
     return np.array([row / row.sum() for row in rows]), inputs, outputs
 
 
-def _read_vector(name: str, values: Any) -> Labelled:
+def _read_vector(name: str, values: Any) -> Contingency:
     if isinstance(values, JointDistribution):
         raise TypeError(f"{name} is a joint; pass the marginal of one variable")
     if isinstance(values, Discrete):
-        return values._table()
+        return values.table
     return read_vector(name, values, as_probabilities)
 
 
 def _by_row(name: str, values: Any, matrix: str, rows: Sequence[Any]) -> Array:
     """The probability of each of `rows`."""
-    cells, (labels,) = _read_vector(name, values)
+    cells = _read_vector(name, values)
+    labels = cells.alphabets[0].labels
     if isinstance(values, Discrete | Mapping) or is_a(values, "pandas", "Series"):
         index = {label: i for i, label in enumerate(rows)}
         used = [labels[code] for code in cells.codes[0]]

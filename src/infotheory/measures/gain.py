@@ -5,25 +5,16 @@ import math
 from collections.abc import Hashable
 from typing import Any
 
-import numpy as np
-
 from infotheory._base.checks import unit, unit_name
 from infotheory._base.display import text_table
+from infotheory._base.pickling import Stored
 from infotheory.counts import formulas
-from infotheory.counts.contingency import Contingency
 from infotheory.counts.counting import sum_by
 from infotheory.counts.norms import share
-from infotheory.counts.samples import Labelled, tabulate
-from infotheory.data.frequencies import as_counts
-from infotheory.distributions.joint import JointDistribution
-from infotheory.measures.arguments import (
-    check_no_sample_options,
-    check_samples,
-    require_joint,
-    sample_cells,
-)
-from infotheory.measures.information import posterior_divergences
-from infotheory.measures.normalized import entropies_and_information
+from infotheory.counts.tabulating import tabulate, tabulate_labeled
+from infotheory.data.variables import SampleOptions
+from infotheory.estimators.registry import get_estimator
+from infotheory.measures.splits import read_split
 
 _SHOWN_BRANCHES = 12
 
@@ -31,28 +22,59 @@ _SHOWN_BRANCHES = 12
 def information_gain(
     y: Any = None,
     split: Any = None,
+    second: Any = None,
     *,
     children: Any = None,
     parent: Any = None,
     target: Hashable = None,
+    given: Any = None,
     base: float = 2,
+    estimator: str = "plugin",
     weights: Any = None,
+    weight_kind: str | None = None,
     missing: str = "raise",
+    categorical: bool = False,
+    n_jobs: int | None = None,
 ) -> float:
     """H(Y) − H(Y | split) = I(Y; split), for any number of branches (Quinlan, 1986).
 
     Parameters
     ----------
-    y, split
-        Each row's class and branch. Or `y` alone: a joint of the split and the class.
+    y, split, second
+        Each row's class and branch. Or a frame or a joint, and then the names of the class and
+        of the split in it.
     children
         Instead of rows: one list of class counts for each branch.
     parent
         Class counts to check against the sum of `children`.
     target
-        The name of the class in a joint. By default it is the last variable.
-    base, weights, missing
-        As in `entropy`.
+        The name of the class in a frame or a joint that is passed alone. The rest is the split.
+    given
+        What to condition on: samples, or names in the frame or the joint.
+    base
+        The unit: 2 for bits, ``math.e`` for nats.
+    estimator
+        ``"plugin"`` uses the observed shares, and ``"chance"`` subtracts the mean under
+        shuffling. Any other estimator of `mutual_information` will do too.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which
+        repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
+    missing
+        ``"raise"``, ``"drop"`` (leave the row out) or ``"category"`` (one more label).
+    categorical
+        True says that the values are labels, whatever they look like.
+    n_jobs
+        Threads for large input. None uses every allowed core.
+
+    Returns
+    -------
+    float
+        From 0 to H(Y).
+
+    Raises
+    ------
+    ValueError
+        If values are missing, or if the samples look like measurements, counts or probabilities.
 
     Examples
     --------
@@ -61,54 +83,141 @@ def information_gain(
     >>> information_gain(["ill", "ill", "well", "well"], [True, True, False, False])
     1.0
     """
-    cells = _cells(y, split, children, parent, target, weights, missing)
-    return formulas.information(cells) / unit(base)
+    options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+    variables = read_split(y, split, second, children, parent, target, given, options)
+    return get_estimator(estimator).mutual_information(variables) / unit(base)
 
 
 def gain_ratio(
     y: Any = None,
     split: Any = None,
+    second: Any = None,
     *,
     children: Any = None,
     parent: Any = None,
     target: Hashable = None,
+    given: Any = None,
+    estimator: str = "plugin",
     weights: Any = None,
+    weight_kind: str | None = None,
     missing: str = "raise",
+    categorical: bool = False,
+    n_jobs: int | None = None,
 ) -> float:
-    """I(Y; split) / H(split), or 0 for one branch. Arguments are as in `information_gain`.
+    """I(Y; split) / H(split), which does not favor many branches (Quinlan, 1986).
+
+    Parameters
+    ----------
+    y, split, second
+        Each row's class and branch. Or a frame or a joint, and then the names of the class and
+        of the split in it.
+    children
+        Instead of rows: one list of class counts for each branch.
+    parent
+        Class counts to check against the sum of `children`.
+    target
+        The name of the class in a frame or a joint that is passed alone. The rest is the split.
+    given
+        What to condition on: samples, or names in the frame or the joint.
+    estimator
+        ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
+        ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which
+        repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
+    missing
+        ``"raise"``, ``"drop"`` (leave the row out) or ``"category"`` (one more label).
+    categorical
+        True says that the values are labels, whatever they look like.
+    n_jobs
+        Threads for large input. None uses every allowed core.
+
+    Returns
+    -------
+    float
+        From 0 to 1, and 0 for one branch.
+
+    Raises
+    ------
+    ValueError
+        If values are missing, or if the samples look like measurements, counts or probabilities.
+        Also if the names in a joint do not say which is the class.
 
     Examples
     --------
     >>> gain_ratio(children=[[1, 0], [1, 0], [0, 1], [0, 1]])
     0.5
     """
-    cells = _cells(y, split, children, parent, target, weights, missing)
-    _, split_entropy, gain = entropies_and_information(cells)
-    return float(share(gain, split_entropy))
+    options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+    variables = read_split(
+        y, split, second, children, parent, target, given, options, is_symmetric=False
+    )
+    shares = get_estimator(estimator, "shares").shares(variables)
+    return float(share(shares.shared, shares.second))
 
 
 def gini_gain(
     y: Any = None,
     split: Any = None,
+    second: Any = None,
     *,
     children: Any = None,
     parent: Any = None,
     target: Hashable = None,
     weights: Any = None,
+    weight_kind: str | None = None,
     missing: str = "raise",
+    categorical: bool = False,
+    n_jobs: int | None = None,
 ) -> float:
-    """The parent's Gini impurity less its branches' mean. Arguments are as in `information_gain`.
+    """The parent's Gini impurity less the mean of its branches' (Breiman et al., 1984).
+
+    Parameters
+    ----------
+    y, split, second
+        Each row's class and branch. Or a frame or a joint, and then the names of the class and
+        of the split in it.
+    children
+        Instead of rows: one list of class counts for each branch.
+    parent
+        Class counts to check against the sum of `children`.
+    target
+        The name of the class in a frame or a joint that is passed alone. The rest is the split.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which
+        repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
+    missing
+        ``"raise"``, ``"drop"`` (leave the row out) or ``"category"`` (one more label).
+    categorical
+        True says that the values are labels, whatever they look like.
+    n_jobs
+        Threads for large input. None uses every allowed core.
+
+    Returns
+    -------
+    float
+        From 0 to the parent's impurity.
+
+    Raises
+    ------
+    ValueError
+        If values are missing, or if the samples look like measurements, counts or probabilities.
+        Also if the names in a joint do not say which is the class.
 
     Examples
     --------
     >>> gini_gain(children=[[2, 0], [0, 2]])
     0.5
     """
-    return formulas.gini_gain(_cells(y, split, children, parent, target, weights, missing))
+    options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+    variables = read_split(
+        y, split, second, children, parent, target, None, options, is_symmetric=False
+    )
+    return formulas.gini_gain(tabulate(variables))
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
-class GainIdentity:
+class GainIdentity(Stored):
     """One split's gain by four separate routes. Printing it shows the working.
 
     Attributes
@@ -121,6 +230,10 @@ class GainIdentity:
         KL(joint ‖ product of marginals).
     expected_kl
         The mean over branches of KL(classes in the branch ‖ classes in the parent).
+    parent_entropy, conditional_entropy
+        H(Y) and H(Y | split).
+    base
+        The unit of all these.
     branches
         Each branch's label, share of the rows, entropy and KL from the parent.
     """
@@ -180,15 +293,55 @@ class GainIdentity:
 def verify_gain(
     y: Any = None,
     split: Any = None,
+    second: Any = None,
     *,
     children: Any = None,
     parent: Any = None,
     target: Hashable = None,
     base: float = 2,
     weights: Any = None,
+    weight_kind: str | None = None,
     missing: str = "raise",
+    categorical: bool = False,
+    n_jobs: int | None = None,
 ) -> GainIdentity:
-    """Work out a split's gain by four routes. Arguments are as in `information_gain`.
+    """Work out a split's gain by four separate routes, which the theory says must agree.
+
+    They are H(Y) − H(Y | split), I(Y; split), KL(joint ‖ product of marginals), and the mean
+    KL of the branches from their parent.
+
+    Parameters
+    ----------
+    y, split, second
+        Each row's class and branch. Or a frame or a joint, and then the names of the class and
+        of the split in it.
+    children
+        Instead of rows: one list of class counts for each branch.
+    parent
+        Class counts to check against the sum of `children`.
+    target
+        The name of the class in a frame or a joint that is passed alone. The rest is the split.
+    base
+        The unit: 2 for bits, ``math.e`` for nats.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which
+        repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
+    missing
+        ``"raise"``, ``"drop"`` (leave the row out) or ``"category"`` (one more label).
+    categorical
+        True says that the values are labels, whatever they look like.
+    n_jobs
+        Threads for large input. None uses every allowed core.
+
+    Returns
+    -------
+    GainIdentity
+        Each route's value and whether the identity `holds`. Printing it shows the working.
+
+    Raises
+    ------
+    ValueError
+        If values are missing, or if the samples look like measurements, counts or probabilities.
 
     Examples
     --------
@@ -197,73 +350,27 @@ def verify_gain(
     (True, 0.1979)
     """
     nats = unit(base)
-    table, groups = split_table(y, split, children, parent, target, weights, missing)
-    cells = table.cells.grouped(groups)
-    sizes, classes = cells.margin([1]), cells.axis(0)
-    margins = [sum_by(a.values, a.size, cells.counts) for a in (classes, cells.axis(1))]
-    before, after = formulas.entropy(cells.margin([0])), formulas.conditional_entropy(cells)
-    shares, divergences = (sizes / cells.total).astype(float), posterior_divergences(cells) / nats
-    entropies = [formulas.entropy(counts) / nats for _, counts in cells.marginal([1, 0]).slices()]
-    codes = table.cells.marginal(groups[1]).codes.tolist()
-    names = [[table.labels[a][c] for c in row] for a, row in zip(groups[1], codes, strict=True)]
-    labels = names[0] if len(names) == 1 else zip(*names, strict=True)
+    options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+    variables = read_split(y, split, second, children, parent, target, None, options)
+    labeled = tabulate_labeled(variables)
+    table = labeled.grouped(variables.groups)
+
+    parent_entropy = formulas.entropy(table.margin([0]))
+    conditional_entropy = formulas.conditional_entropy(table)
+    marginals = [sum_by(a.values, a.size, table.counts) for a in (table.axis(0), table.axis(1))]
+
+    outcomes = labeled.marginal(variables.groups[1]).outcomes()
+    labels = [outcome[0] if len(outcome) == 1 else outcome for outcome in outcomes]
+    shares = (table.margin([1]) / table.total).astype(float)
+    entropies = [formulas.entropy(counts) / nats for _, counts in table.marginal([1, 0]).slices()]
+    divergences = formulas.posterior_divergences(table) / nats
     return GainIdentity(
-        entropy_reduction=max(0.0, before - after) / nats,
-        mutual_information=formulas.information(cells) / nats,
-        kl_divergence=formulas.product_divergence(cells, margins) / nats,
+        entropy_reduction=max(0.0, parent_entropy - conditional_entropy) / nats,
+        mutual_information=formulas.information(table) / nats,
+        kl_divergence=formulas.product_divergence(table, marginals) / nats,
         expected_kl=math.fsum(shares * divergences),
-        parent_entropy=before / nats,
-        conditional_entropy=after / nats,
+        parent_entropy=parent_entropy / nats,
+        conditional_entropy=conditional_entropy / nats,
         branches=tuple(zip(labels, shares.tolist(), entropies, divergences.tolist(), strict=True)),
         base=base,
     )
-
-
-def _cells(
-    y: Any, split: Any, children: Any, parent: Any, target: Hashable, weights: Any, missing: str
-) -> Contingency:
-    """Cells with the class on the first axis and the branch on the second."""
-    if split is not None and children is parent is target is None:  # labels are not needed
-        return sample_cells({"y": y, "split": split}, weights, missing)
-    table, groups = split_table(y, split, children, parent, target, weights, missing)
-    return table.cells.grouped(groups)
-
-
-def split_table(
-    y: Any, split: Any, children: Any, parent: Any, target: Hashable, weights: Any, missing: str
-) -> tuple[Labelled, list[list[int]]]:
-    """The labelled counts, with the axes of the class and of the split."""
-    if (children is None) == (y is None) or (children is not None and split is not None):
-        raise TypeError("pass either y and split, or a joint, or children=; exactly one of them")
-    if parent is not None and children is None:
-        raise TypeError("parent is checked against children; pass both, or leave it out")
-    if target is not None and not isinstance(y, JointDistribution):
-        raise TypeError("target names the class in a JointDistribution; here leave it out")
-    if children is not None:
-        check_no_sample_options(weights, missing)
-        return _from_children(children, parent), [[1], [0]]
-    if split is None:
-        joint = require_joint(y, "split", weights, missing)
-        if len(joint.names) < 2:
-            raise ValueError("the joint has one variable; it needs a split and a class")
-        return joint._table(), joint._given(None, joint.names[-1] if target is None else target)[
-            ::-1
-        ]
-    check_samples({"y": y, "split": split})
-    counted, groups = tabulate({"y": y, "split": split}, weights, missing)
-    return counted.labelled().sorted(), groups
-
-
-def _from_children(children: Any, parent: Any) -> Labelled:
-    counts = as_counts("children", children)
-    if counts.ndim != 2:
-        raise ValueError(f"children has shape {counts.shape}; pass class counts for each branch")
-    if parent is not None:
-        stated, summed = as_counts("parent", parent), counts.sum(axis=0)
-        slack = 1e-12 * summed if "f" in (stated.dtype.kind, summed.dtype.kind) else 0
-        if stated.shape != summed.shape or np.any(abs(stated - summed) > slack):
-            raise ValueError(
-                f"parent is {stated.tolist()}, but the children's class counts add up to "
-                f"{summed.tolist()}; each list must hold one count a class, not branch sizes"
-            )
-    return Labelled(Contingency.from_array(counts), [range(n) for n in counts.shape])

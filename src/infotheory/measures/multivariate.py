@@ -1,35 +1,28 @@
 """Dependence among many variables. Each measure is a signed sum of joint entropies."""
 
 import itertools
-import math
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from infotheory._base.checks import check_text, check_unique, plural, position, unit
-from infotheory.counts.contingency import Contingency
-from infotheory.counts.counting import join
-from infotheory.counts.samples import tabulate
-from infotheory.data.encoding import Coded
-from infotheory.data.frames import split_columns
-from infotheory.distributions.base import Discrete, counts_needed_by
-from infotheory.distributions.joint import JointDistribution
-from infotheory.estimators.chance import check_whole
-from infotheory.estimators.corrections import Profile, shrinkage, shrinkage_intensity
-from infotheory.estimators.decomposition import estimate_entropy
-from infotheory.measures.arguments import check_no_sample_options
+from infotheory._base.checks import plural, unit
+from infotheory.data.variables import SampleOptions, Variables, read_each
+from infotheory.estimators.estimator import Formula, Terms
+from infotheory.estimators.registry import get_estimator
 
-#: Co-information sums over every subset: limits on the variables, and on subsets × cells.
-MOST_VARIABLES, MOST_STEPS = 18, 10**9
+#: Co-information sums over every subset of the variables.
+MOST_VARIABLES = 18
 
 
 def total_correlation(
     data: Any,
-    *,
+    *names: Any,
     given: Any = None,
     base: float = 2,
-    weights: Any = None,
-    missing: str = "raise",
     estimator: str = "plugin",
+    weights: Any = None,
+    weight_kind: str | None = None,
+    missing: str = "raise",
+    categorical: bool = False,
+    n_jobs: int | None = None,
 ) -> float:
     """Σ H(Xᵢ) − H(X): the divergence of the variables from independence (Watanabe, 1960).
 
@@ -37,205 +30,243 @@ def total_correlation(
     ----------
     data
         A `JointDistribution`, or a table of samples with one column a variable.
+    *names
+        The variables, each a name or a list of names. By default, each that is not `given`.
     given
-        A name or a list of names in `data`, which are then left out of X; or, beside a table,
-        samples. Every entropy becomes conditional on it.
-    base, weights, missing, estimator
-        As in `entropy`, but for ``"knn"``. A bias-corrected estimate may be negative.
+        What to condition on: samples, or names in the frame or the joint.
+    base
+        The unit: 2 for bits, ``math.e`` for nats.
+    estimator
+        ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
+        ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which
+        repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
+    missing
+        ``"raise"``, ``"drop"`` (leave the row out) or ``"category"`` (one more label).
+    categorical
+        True says that the values are labels, whatever they look like.
+    n_jobs
+        Threads for large input. None uses every allowed core.
+
+    Returns
+    -------
+    float
+        At least 0, unless it is corrected for bias. For two variables it is I(X; Y).
+
+    Raises
+    ------
+    ValueError
+        If values are missing, or if the samples look like measurements, counts or probabilities.
 
     Examples
     --------
     >>> total_correlation({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "xor": [0, 1, 1, 0]})
     1.0
     """
-    return _measure(_total, data, given, weights, missing, estimator) / unit(base)
+    options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+    return _measure(_total, read_each(data, names, given, options), estimator) / unit(base)
 
 
 def dual_total_correlation(
     data: Any,
-    *,
+    *names: Any,
     given: Any = None,
     base: float = 2,
-    weights: Any = None,
-    missing: str = "raise",
     estimator: str = "plugin",
+    weights: Any = None,
+    weight_kind: str | None = None,
+    missing: str = "raise",
+    categorical: bool = False,
+    n_jobs: int | None = None,
 ) -> float:
     """H(X) − Σ H(Xᵢ | the others): the entropy that variables share (Han, 1978).
 
-    Arguments are as in `total_correlation`.
+    Parameters
+    ----------
+    data
+        A `JointDistribution`, or a table of samples with one column a variable.
+    *names
+        The variables, each a name or a list of names. By default, each that is not `given`.
+    given
+        What to condition on: samples, or names in the frame or the joint.
+    base
+        The unit: 2 for bits, ``math.e`` for nats.
+    estimator
+        ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
+        ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which
+        repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
+    missing
+        ``"raise"``, ``"drop"`` (leave the row out) or ``"category"`` (one more label).
+    categorical
+        True says that the values are labels, whatever they look like.
+    n_jobs
+        Threads for large input. None uses every allowed core.
+
+    Returns
+    -------
+    float
+        At least 0, unless it is corrected for bias. For two variables it is I(X; Y).
+
+    Raises
+    ------
+    ValueError
+        If values are missing, or if the samples look like measurements, counts or probabilities.
 
     Examples
     --------
     >>> dual_total_correlation({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "xor": [0, 1, 1, 0]})
     2.0
     """
-    return _measure(_dual, data, given, weights, missing, estimator) / unit(base)
+    options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+    return _measure(_dual, read_each(data, names, given, options), estimator) / unit(base)
 
 
 def coinformation(
     data: Any,
-    *,
+    *names: Any,
     given: Any = None,
     base: float = 2,
-    weights: Any = None,
-    missing: str = "raise",
     estimator: str = "plugin",
+    weights: Any = None,
+    weight_kind: str | None = None,
+    missing: str = "raise",
+    categorical: bool = False,
+    n_jobs: int | None = None,
 ) -> float:
     """−Σ (−1)^|S| H(S) over the subsets S of up to 18 variables (McGill, 1954; Bell, 2003).
 
-    For three it is I(X; Y) − I(X; Y | Z). Arguments are as in `total_correlation`.
+    Parameters
+    ----------
+    data
+        A `JointDistribution`, or a table of samples with one column a variable.
+    *names
+        The variables, each a name or a list of names. By default, each that is not `given`.
+    given
+        What to condition on: samples, or names in the frame or the joint.
+    base
+        The unit: 2 for bits, ``math.e`` for nats.
+    estimator
+        ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
+        ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which
+        repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
+    missing
+        ``"raise"``, ``"drop"`` (leave the row out) or ``"category"`` (one more label).
+    categorical
+        True says that the values are labels, whatever they look like.
+    n_jobs
+        Threads for large input. None uses every allowed core.
+
+    Returns
+    -------
+    float
+        Of either sign. For three variables it is I(X; Y) − I(X; Y | Z).
+
+    Raises
+    ------
+    ValueError
+        If values are missing, or if the samples look like measurements, counts or probabilities.
 
     Examples
     --------
     >>> coinformation({"a": [0, 0, 1, 1], "b": [0, 1, 0, 1], "xor": [0, 1, 1, 0]})
     -1.0
     """
-    return _measure(_alternating, data, given, weights, missing, estimator) / unit(base)
+    options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+    return _measure(_alternating, read_each(data, names, given, options), estimator) / unit(base)
 
 
 def o_information(
     data: Any,
-    *,
+    *names: Any,
     given: Any = None,
     base: float = 2,
-    weights: Any = None,
-    missing: str = "raise",
     estimator: str = "plugin",
+    weights: Any = None,
+    weight_kind: str | None = None,
+    missing: str = "raise",
+    categorical: bool = False,
+    n_jobs: int | None = None,
 ) -> float:
     """Total correlation less its dual (Rosas, Mediano, Gastpar and Jensen, 2019).
 
-    It is positive where redundancy prevails and negative where synergy does. Arguments are as in
-    `total_correlation`.
+    Parameters
+    ----------
+    data
+        A `JointDistribution`, or a table of samples with one column a variable.
+    *names
+        The variables, each a name or a list of names. By default, each that is not `given`.
+    given
+        What to condition on: samples, or names in the frame or the joint.
+    base
+        The unit: 2 for bits, ``math.e`` for nats.
+    estimator
+        ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
+        ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which
+        repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
+    missing
+        ``"raise"``, ``"drop"`` (leave the row out) or ``"category"`` (one more label).
+    categorical
+        True says that the values are labels, whatever they look like.
+    n_jobs
+        Threads for large input. None uses every allowed core.
+
+    Returns
+    -------
+    float
+        Positive where redundancy prevails, and negative where synergy does.
+
+    Raises
+    ------
+    ValueError
+        If values are missing, or if the samples look like measurements, counts or probabilities.
 
     Examples
     --------
     >>> o_information({"a": [0, 1], "b": [0, 1], "c": [0, 1]})
     1.0
     """
-    return _measure(_balance, data, given, weights, missing, estimator) / unit(base)
+    options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+    return _measure(_balance, read_each(data, names, given, options), estimator) / unit(base)
 
 
-class _Group(NamedTuple):
-    """Some variables as one: each cell's outcome on them, and how many outcomes they allow."""
-
-    coded: Coded
-    alphabet: int
-
-    @classmethod
-    def of(cls, cells: Contingency, axes: Sequence[int]) -> "_Group":
-        return cls(cells.joined(axes), math.prod(cells.shape[axis] for axis in axes))
-
-    def beside(self, other: "_Group") -> "_Group":
-        return _Group(join([self.coded, other.coded]), self.alphabet * other.alphabet)
+def _total(n: int) -> Terms:
+    each = [(1, frozenset({i})) for i in range(n)]
+    return [*each, (-1, frozenset(range(n)))]
 
 
-#: Multiples of entropies. A formula yields them from the cells, the variables and what is given.
-_Terms = Iterator[tuple[int, _Group]]
-_Formula = Callable[[Contingency, list[int], list[int]], _Terms]
+def _dual(n: int) -> Terms:
+    everything = frozenset(range(n))
+    all_but_one = [(1, everything - {i}) for i in range(n)]
+    return [*all_but_one, (1 - n, everything)]
 
 
-def _total(cells: Contingency, axes: list[int], given: list[int]) -> _Terms:
-    for axis in axes:
-        yield 1, _Group.of(cells, [*given, axis])
-    yield -1, _Group.of(cells, given + axes)
-    yield 1 - len(axes), _Group.of(cells, given)
+def _balance(n: int) -> Terms:
+    return [*_total(n), *((-factor, subset) for factor, subset in _dual(n))]
 
 
-def _dual(cells: Contingency, axes: list[int], given: list[int]) -> _Terms:
-    def all_but_one(outside: _Group, inside: list[int]) -> _Terms:
-        if len(inside) == 1:
-            yield 1, outside
-            return
-        first, second = inside[::2], inside[1::2]  # halving keeps the work to n log n columns
-        yield from all_but_one(outside.beside(_Group.of(cells, first)), second)
-        yield from all_but_one(outside.beside(_Group.of(cells, second)), first)
-
-    yield from all_but_one(_Group.of(cells, given), axes)
-    yield 1 - len(axes), _Group.of(cells, given + axes)
-    yield -1, _Group.of(cells, given)
-
-
-def _balance(cells: Contingency, axes: list[int], given: list[int]) -> _Terms:
-    dual = ((-times, group) for times, group in _dual(cells, axes, given))
-    return itertools.chain(_total(cells, axes, given), dual)
-
-
-def _alternating(cells: Contingency, axes: list[int], given: list[int]) -> _Terms:
-    def supersets(sign: int, group: _Group, rest: list[int]) -> _Terms:
-        yield sign, group
-        for i, axis in enumerate(rest, 1):
-            yield from supersets(-sign, group.beside(_Group.of(cells, [axis])), rest[i:])
-
-    if len(axes) > MOST_VARIABLES or 2 ** len(axes) * len(cells.counts) > MOST_STEPS:
+def _alternating(n: int) -> Terms:
+    if n > MOST_VARIABLES:
         raise ValueError(
-            f"co-information of {len(axes)} variables sums over 2^{len(axes)} subsets of "
-            f"{len(cells.counts):,} cells, and the limits are {MOST_VARIABLES} variables and "
-            f"{MOST_STEPS:,} subsets × cells; pass fewer variables, or use o_information"
+            f"co-information of {n} variables sums over 2^{n} subsets, and the limit is "
+            f"{MOST_VARIABLES} variables; pass fewer, or use o_information"
         )
-    return supersets(-1, _Group.of(cells, given), axes)
+    memberships = itertools.product([False, True], repeat=n)
+    subsets = (frozenset(itertools.compress(range(n), members)) for members in memberships)
+    return [((-1) ** (len(subset) + 1), subset) for subset in subsets if subset]
 
 
-def _measure(
-    formula: _Formula, data: Any, given: Any, weights: Any, missing: str, estimator: str
-) -> float:
-    if check_text("estimator", estimator) == "knn":
-        raise ValueError('estimator="knn" is for one or two variables; bin these with discretize')
-    cells, strata = _read(data, given, weights, missing, counts_needed_by(estimator))
-    axes = [axis for axis in range(len(cells.shape)) if axis not in strata]
-    if len(axes) < 2:
+def _measure(formula: Formula, variables: Variables, estimator: str) -> float:
+    chosen = get_estimator(estimator, "entropy_sum")
+    if len(variables.groups) < 2:
         raise ValueError(
-            f"data has {plural(len(axes), 'variable')} beside any that are given; pass a table or "
-            "a joint with at least two"
+            f"data has {plural(len(variables.groups), 'variable')} beside any that are given; "
+            "pass a table or a joint with at least two"
         )
-    groups, entropy = formula(cells, axes, strata), _entropy_of_margins(cells, estimator)
-    terms = [
-        times * entropy(Contingency.from_codes([coded], cells.counts)._replace(shape=(alphabet,)))
-        for times, (coded, alphabet) in groups
-    ]
-    value = math.fsum(terms)
-    rounding = 4e-16 * math.fsum(map(abs, terms))
-    signed = estimator != "plugin" or (len(axes) > 2 and formula in (_balance, _alternating))
-    return value if (abs(value) if signed else value) > rounding else 0.0
-
-
-def _entropy_of_margins(cells: Contingency, estimator: str) -> Callable[[Contingency], float]:
-    if estimator != "shrinkage":
-        return lambda margin: estimate_entropy(margin, estimator)
-    # As in mutual information, the joint is shrunk once and every term is a margin of that.
-    check_whole(cells, 'estimator="shrinkage"')
-    intensity = shrinkage_intensity(Profile.of(cells.counts, math.prod(cells.shape)))
-    return lambda margin: shrinkage(Profile.of(margin.counts, margin.shape[0]), intensity)
-
-
-def _read(
-    data: Any, given: Any, weights: Any, missing: str, needs_counts: str | None
-) -> tuple[Contingency, list[int]]:
-    """The cells, with an axis for each variable, and the axes that are given."""
-    if isinstance(data, Discrete):
-        check_no_sample_options(weights, missing)
-        cells = data._grouped([[axis] for axis in range(len(data.names))], needs_counts)
-        if given is not None and isinstance(data, JointDistribution):
-            return cells, data._axes(given, "given")
-        return cells, []
-    if given is None:
-        return tabulate({"data": data}, weights, missing)[0].cells, []
-    if isinstance(data, list) and all(hasattr(column, "name") for column in data):
-        check_unique("data, among its column names,", [column.name for column in data])
-        data = {column.name: column for column in data}
-    columns = split_columns("data", data) or {}
-    names = list(columns)
-    many = isinstance(given, list | tuple | range) and given not in names
-    listed = given if many else [given]
-    if columns and _are_names(listed, columns):
-        strata = sorted({position("given", name, names) for name in listed})
-        return tabulate({"data": data}, weights, missing)[0].cells, strata
-    counted, groups = tabulate({"data": data, "given": given}, weights, missing)
-    return counted.cells, groups[1]
-
-
-def _are_names(listed: Sequence[Any], columns: dict[Hashable, Any]) -> bool:
-    """Whether these are meant as names: a value for each row is, only if each is a column."""
-    if not all(isinstance(n, Hashable) and not hasattr(n, "to_numpy") for n in listed):
-        return False
-    rows = len(next(iter(columns.values())))
-    return len(listed) != rows or len(columns.keys() & set(listed)) == rows
+    return chosen.entropy_sum(variables, formula)

@@ -9,18 +9,16 @@ import numpy as np
 
 from infotheory._base.checks import check_choice, position, unit, unit_name
 from infotheory._base.display import html_table, text_table
+from infotheory._base.pickling import Stored
 from infotheory.counts import formulas
 from infotheory.counts.contingency import Contingency
-from infotheory.data.frames import check_indexes, read_table
-from infotheory.distributions.base import Discrete
-from infotheory.distributions.joint import JointDistribution
-from infotheory.measures.arguments import check_no_sample_options
-from infotheory.measures.information import posterior_divergences
+from infotheory.counts.tabulating import tabulate
+from infotheory.data.variables import SampleOptions, find_source
 from infotheory.solvers.broja import least_information
 
 
 @dataclasses.dataclass(frozen=True)
-class PartialInformation:
+class PartialInformation(Stored):
     """The parts of I(sources; target), none negative. `unique` has one for each of `sources`."""
 
     redundancy: float
@@ -51,7 +49,7 @@ class PartialInformation:
 
 
 def _williams_beer(cells: Contingency, alone: list[float]) -> float:
-    specific = [posterior_divergences(cells.marginal([source, 0])) for source in (1, 2)]
+    specific = [formulas.posterior_divergences(cells.marginal([source, 0])) for source in (1, 2)]
     return math.fsum(cells.marginal([0]).probabilities() * np.minimum(*specific))
 
 
@@ -71,7 +69,10 @@ def partial_information(
     method: str = "williams-beer",
     base: float = 2,
     weights: Any = None,
+    weight_kind: str | None = None,
     missing: str = "raise",
+    categorical: bool = False,
+    n_jobs: int | None = None,
 ) -> PartialInformation:
     """I(X, Y; T) = redundancy + unique to X + unique to Y + synergy.
 
@@ -89,8 +90,27 @@ def partial_information(
         T (Williams and Beer, 2010). ``"mmi"``: the lesser mutual information (Barrett, 2015).
         ``"broja"``: the most co-information that the two (source, T) marginals allow
         (Bertschinger, Rauh, Olbrich, Jost and Ay, 2014), to within 1e-9 nats.
-    base, weights, missing
-        As in `entropy`.
+    base
+        The unit: 2 for bits, ``math.e`` for nats.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which
+        repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
+    missing
+        ``"raise"``, ``"drop"`` (leave the row out) or ``"category"`` (one more label).
+    categorical
+        True says that the values are labels, whatever they look like.
+    n_jobs
+        Threads for large input. None uses every allowed core.
+
+    Returns
+    -------
+    PartialInformation
+        The `redundancy`, what is `unique` to each source, and the `synergy`.
+
+    Raises
+    ------
+    ValueError
+        If values are missing, or if the samples look like measurements, counts or probabilities.
 
     Examples
     --------
@@ -105,16 +125,13 @@ def partial_information(
     """
     check_choice("method", method, _REDUNDANCIES)
     nats = unit(base)
-    if isinstance(joint, Discrete):
-        check_no_sample_options(weights, missing)
-        sources, target, _ = _roles(joint.names, sources, target)
-    else:  # columns that take no part are not counted, so they may be continuous or incomplete
-        check_indexes({"joint": joint, "weights": weights})
-        columns = read_table("joint", joint)
-        sources, target, used = _roles(list(columns), sources, target)
-        part = {name: columns[name] for name in used}
-        joint = JointDistribution.from_samples(part, weights=weights, missing=missing)
-    cells, _ = joint._grouped([joint._axes(v) for v in (target, *sources)]).compact()
+    options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+    table = find_source("joint", joint, None, options)
+    if table is None:
+        raise TypeError("joint is one column; pass a JointDistribution, or a table of samples")
+    sources, target = _roles([table.names[axis] for axis in table.rest()], sources, target)
+    groups = [table.find("variable", variable) for variable in (target, *sources)]
+    cells, _ = tabulate(table.variables(groups)).compact()
     alone = [formulas.information(cells.marginal([0, source])) for source in (1, 2)]
     together = formulas.information(cells.grouped([[0], [1, 2]]))
     # Every method lies between these bounds, which rounding must not cross.
@@ -128,10 +145,8 @@ def partial_information(
     )
 
 
-def _roles(
-    names: Sequence[Any], sources: Any, target: Any
-) -> tuple[tuple[Any, Any], Any, list[Any]]:
-    """The sources and the target with their defaults filled in, and every name that they use."""
+def _roles(names: Sequence[Any], sources: Any, target: Any) -> tuple[tuple[Any, Any], Any]:
+    """The sources and the target with their defaults filled in."""
 
     def members(what: str, variable: Any) -> list[Any]:
         many = isinstance(variable, list | tuple) and variable not in names
@@ -157,5 +172,4 @@ def _roles(
                 f"this needs two sources, and the variables beside the target are {sources}; "
                 "name the two in sources"
             )
-        used += sources
-    return (sources[0], sources[1]), target, used
+    return (sources[0], sources[1]), target

@@ -1,0 +1,64 @@
+"""Variables become a contingency table, under the default refusals."""
+
+from typing import Protocol, cast
+
+from infotheory.counts import guards
+from infotheory.counts.contingency import Contingency
+from infotheory.data.variables import Variables, missing_error
+
+
+class Counted(Protocol):
+    """What counting asks of a distribution object."""
+
+    @property
+    def table(self) -> Contingency: ...
+
+    @property
+    def is_counted(self) -> bool: ...
+
+
+def tabulate(variables: Variables, estimator_remedy: str = "") -> Contingency:
+    """The table with one axis for each variable, and a last one for anything given.
+
+    `estimator_remedy` is what a refusal of continuous columns may recommend in this function.
+    """
+    return tabulate_columns(variables, estimator_remedy).grouped(variables.axes)
+
+
+def tabulate_columns(variables: Variables, estimator_remedy: str = "") -> Contingency:
+    """The labeled table with one axis for each column, to which `variables.groups` refer."""
+    if variables.distribution is not None:
+        return cast(Counted, variables.distribution).table
+    table = count_rows(variables)
+    if not variables.options.categorical:
+        guards.check_not_probabilities(variables, table)
+        guards.check_discrete(variables, table, estimator_remedy)
+    return table
+
+
+def tabulate_labeled(variables: Variables) -> Contingency:
+    """As `tabulate_columns`, for results that list outcomes: those of samples are sorted."""
+    table = tabulate_columns(variables)
+    return table.sorted() if variables.distribution is None else table
+
+
+def count_rows(variables: Variables) -> Contingency:
+    """Count the columns as they are, with missing values treated as the options say."""
+    missing = variables.options.missing
+    columns = variables.columns
+    table = Contingency.from_columns(
+        list(columns.values()), variables.weights, variables.options.n_jobs
+    )
+    if missing == "category":
+        return table
+    complete = table
+    for axis, (title, column) in enumerate(columns.items()):
+        absent = table.alphabets[axis].column.missing()
+        if absent is None:
+            continue
+        if missing == "raise":
+            raise missing_error(title, column)
+        complete = complete.where(~absent[complete.codes[axis]])
+    if not len(complete.counts):
+        raise ValueError('no rows are left once missing values are dropped; try missing="category"')
+    return table if complete is table else complete.compact()[0]
