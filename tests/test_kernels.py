@@ -3,7 +3,9 @@
 import errno
 import importlib
 import io
+import os
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -198,3 +200,26 @@ def test_a_terminal_is_told_of_a_compile_but_not_of_a_load(load, monkeypatch, te
     load()(1)
     load()(1)
     assert stream.getvalue().count("Compiling answer") == terminal
+
+
+def test_every_kernel_has_the_same_fingerprint_in_every_process():
+    """One that read an address or the order of a set would be compiled again on every run."""
+    code = """
+import importlib, pathlib, infotheory
+from infotheory._base.kernel_cache import fingerprint
+from infotheory._base.kernels import Kernel
+root = pathlib.Path(infotheory.__file__).parent
+for path in sorted(root.rglob("*.py")):
+    if "@kernel(" in path.read_text("utf-8"):
+        name = ".".join(path.relative_to(root.parent).with_suffix("").parts)
+        for key, value in vars(importlib.import_module(name)).items():
+            if isinstance(value, Kernel):
+                print(name, key, fingerprint(value.function))
+"""
+    command = [sys.executable, "-c", code]
+    first, second = (
+        subprocess.check_output(command, env=os.environ | {"PYTHONHASHSEED": seed}).splitlines()
+        for seed in "12"
+    )
+    assert len(first) > 10
+    assert first == second

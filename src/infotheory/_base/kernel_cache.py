@@ -21,7 +21,7 @@ import numpy as np
 _FORMAT = 1
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 #: Libraries whose functions Numba implements itself, so that its version stands for their code.
-_BUILT_IN = {"builtins", "math", "numba", "numpy"}
+_BUILT_IN = {"builtins", "llvmlite", "math", "numba", "numpy"}
 
 
 def dependencies(function: Any) -> list[Any]:
@@ -30,7 +30,8 @@ def dependencies(function: Any) -> list[Any]:
     for caller in found:
         for value in _outside_values(caller):
             callee = getattr(value, "__wrapped__", value)
-            if isinstance(callee, FunctionType) and callee not in found:
+            ours = isinstance(callee, FunctionType) and not _is_built_in(callee.__module__)
+            if ours and callee not in found:
                 found.append(callee)
     return found
 
@@ -45,6 +46,10 @@ def fingerprint(function: Any) -> str:
         for used in dependencies(function)
     ]
     return _digest((_FORMAT, *parts))
+
+
+def _is_built_in(module: str) -> bool:
+    return module.partition(".")[0] in _BUILT_IN
 
 
 def _names(code: CodeType) -> Iterator[str]:
@@ -62,7 +67,7 @@ def _outside_values(function: Any) -> list[Any]:
     for scope in scopes:
         for value in (scope[name] for name in names if name in scope):
             values.append(value)
-            if isinstance(value, ModuleType) and value.__name__ not in _BUILT_IN:
+            if isinstance(value, ModuleType) and not _is_built_in(value.__name__):
                 attributes = vars(value)
                 if not any(attributes is known for known in scopes):
                     scopes.append(attributes)

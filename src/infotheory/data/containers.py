@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from infotheory._base.arrays import Array
+from infotheory.data.factorizing import factorize
 
 #: Rows of Polars text up to which Python's dict is quicker than starting several Polars queries.
 _FEW_ROWS = 2000
@@ -112,12 +113,10 @@ def _from_polars(series: Any) -> Contents:
         return Dictionary(_polars_codes(series), labels, categorical=True, ordered=True)
     if kind == "Categorical":
         return _from_polars_categorical(series)
-    if kind in ("Time", "Decimal"):
-        distinct = series.drop_nulls().unique().sort()
-        codes = series.rank("dense").fill_null(0).to_numpy().astype(np.int64) - 1
-        if kind == "Time":
-            return Dictionary(codes, _times_of_day(distinct.to_physical().to_list()))
-        return Dictionary(codes, distinct.to_list())
+    if kind == "Time":
+        nanoseconds = series.to_physical().fill_null(-1).to_numpy()
+        codes, distinct = factorize(nanoseconds)
+        return Dictionary(codes, _times_of_day([n if n >= 0 else None for n in distinct.tolist()]))
     return series.to_list()  # type: ignore[no-any-return]
 
 
