@@ -155,6 +155,21 @@ def test_many_times_a_nanosecond_apart():
     assert ranking.mutual_information.iloc[0] > 0.9
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        pd.Categorical(["high", "low"], ["low", "high"], ordered=True),
+        pa.DictionaryArray.from_arrays([1, 0], ["low", "high"], ordered=True),
+        pl.Series(["high", "low"], dtype=pl.Enum(["low", "high"])),
+    ],
+)
+def test_a_declared_order_is_kept(values):
+    column = read_column("x", values).take(slice(2))
+    assert column.ordered
+    assert column.labels.tolist() == ["low", "high"]
+    assert not read_column("x", pd.Categorical(["high", "low"])).ordered
+
+
 @pytest.mark.parametrize("code", [2, -2])
 def test_codes_outside_the_categories_are_refused(code):
     for values in (

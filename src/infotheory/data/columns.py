@@ -29,6 +29,8 @@ class Column(NamedTuple):
     mask: Array | None = None
     #: Whether the container declared these to be categories, so that even numbers are labels.
     categorical: bool = False
+    #: Whether it also declared their order, which `labels` are then in.
+    ordered: bool = False
 
     def missing(self) -> Array | None:
         """Which rows are missing, or None if none is."""
@@ -41,7 +43,7 @@ class Column(NamedTuple):
 
     def take(self, rows: Array | slice) -> "Column":
         mask = None if self.mask is None else self.mask[rows]
-        return Column(self.values[rows], self.labels, mask, self.categorical)
+        return Column(self.values[rows], self.labels, mask, self.categorical, self.ordered)
 
 
 def is_sparse(value: Any) -> bool:
@@ -135,7 +137,7 @@ def _from_dictionary(name: str, dictionary: Dictionary) -> Column:
         labels = distinct.labels
         if not np.array_equal(distinct.values, np.arange(size)):
             codes = _renumbered(codes, distinct.values)
-    return Column(codes, labels, None, dictionary.categorical)
+    return Column(codes, labels, None, dictionary.categorical, dictionary.ordered)
 
 
 def _from_objects(name: str, values: Collection[Any]) -> Column:

@@ -99,7 +99,7 @@ def _from_pandas_array(array: Any) -> Contents:
 
 def _from_polars(series: Any) -> Contents:
     # Comparing dtypes runs much Python in Polars, so go by the name of the class.
-    kind = type(series.dtype).__name__
+    kind = series.dtype.base_type().__name__
     if kind.startswith(("Int", "UInt", "Boolean")) and not kind.endswith("128"):
         if not series.null_count():
             return np.asarray(series.to_numpy())
