@@ -70,35 +70,43 @@ def test_normalised_matrices(norm):
 
 
 @settings(max_examples=25)
-@given(frames(), ESTIMATORS)
-def test_synergy_is_the_measure(engine, data, estimator):
-    found = it.find_interactions(data, "y", estimator=estimator, categorical=list(data))
+@given(frames(), ESTIMATORS, st.booleans())
+def test_synergy_is_the_measure(engine, data, estimator, conditional):
+    z = np.arange(len(data)) % 3 if conditional else None
+    found = it.find_interactions(data, "y", given=z, estimator=estimator, categorical=list(data))
     varying = (data.drop(columns="y").nunique() > 1).sum()
     assert len(found) == varying * (varying - 1) // 2
     for a, b, synergy, joint in found.iloc[:, :4].itertuples(index=False):
         parts = [
-            it.mutual_information(data[c], data.y, estimator=estimator) for c in ([a, b], a, b)
+            it.mutual_information(data[c], data.y, given=z, estimator=estimator)
+            for c in ([a, b], a, b)
         ]
         assert [joint, synergy] == pytest.approx([parts[0], parts[0] - sum(parts[1:])], abs=1e-12)
 
 
 @settings(max_examples=10)
-@given(frames(), ESTIMATORS)
+@given(frames(), ESTIMATORS, st.sampled_from([[], ["z"]]))
 @pytest.mark.parametrize("method", METHODS[1:])
-def test_each_step_takes_the_best_by_its_formula(engine, method, data, estimator):
-    def i(x, y, z=None):
-        strata = None if z is None else data[z]
+def test_each_step_takes_the_best_by_its_formula(engine, method, data, estimator, condition):
+    data = data.assign(**{name: np.arange(len(data)) % 3 for name in condition})
+
+    def i(x, y, *more):
+        strata = data[[*condition, *more]] if condition or more else None
         return it.mutual_information(data[x], data[y], given=strata, estimator=estimator)
+
+    def h(names):
+        strata = it.entropy(data[condition]) if condition else 0
+        return it.entropy(data[names + condition]) - strata
 
     formula = {
         "mrmr": lambda x, ws: i(x, "y") - np.mean([i(x, w) for w in ws]),
         "jmi": lambda x, ws: sum(i([x, w], "y") for w in ws),
         "jmim": lambda x, ws: min(i([x, w], "y") for w in ws),
         "cmim": lambda x, ws: min(i(x, "y"), *(i(x, "y", w) for w in ws)),
-        "disr": lambda x, ws: sum(i([x, w], "y") / it.entropy(data[[x, w, "y"]]) for w in ws),
+        "disr": lambda x, ws: sum(i([x, w], "y") / h([x, w, "y"]) for w in ws),
     }[method]
     chosen = it.select_features(
-        data, "y", method=method, estimator=estimator, categorical=list(data)
+        data, "y", method=method, given=condition, estimator=estimator, categorical=list(data)
     )
     order = list(chosen.index)
     for step in range(1, 4):
@@ -118,6 +126,18 @@ def test_orders_match_praznik(name, method):
     )
     assert list(chosen.index) == known[method.upper()]["features"]
     np.testing.assert_allclose(chosen.score, known[method.upper()]["scores"], atol=1e-12)
+
+
+def test_a_condition_reveals_a_pair_and_explains_another_away():
+    a, b, c, z = np.random.default_rng(0).integers(2, size=(4, 2000))
+    data = {"a": a, "b": b, "c": c, "c xor z": c ^ z, "z": z}
+    best = it.find_interactions(data, a ^ b ^ z, given="z", top=1).iloc[0]
+    assert (best["first"], best["second"]) == ("a", "b")
+    assert best["qvalue"] < 1e-100
+    assert it.find_interactions(data, "z", top=1).pvalue.item() < 1e-100
+    assert (it.find_interactions(data, "z", given=z).pvalue == 1).all()
+    chosen = it.select_features(data, a ^ b ^ z, given=["z"], start="pair", k=2)
+    assert set(chosen.index) == {"a", "b"}
 
 
 def test_a_noisy_xor_pair_among_a_thousand_columns():

@@ -21,6 +21,8 @@ CALLS = [
     lambda data: it.find_interactions(data, "y", top=2),
     lambda data: it.mutual_information_matrix(data),
     lambda data: it.mutual_information_matrix(data, given="late", estimator="chance"),
+    lambda data: it.select_features(data, "y", k=2, method="cmim", given="late"),
+    lambda data: it.find_interactions(data, "y", top=2, given=["late", "gaps"]),
     lambda data: it.JointDistribution.from_samples(
         data, columns=["late", "gaps", "y"], weights="code", missing="category"
     ).to_frame(),

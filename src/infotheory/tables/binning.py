@@ -6,10 +6,10 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_choice, is_collection
-from infotheory.counts.samples import MISSING, missing_error
 from infotheory.data.bins import bins_of, check_bins, check_edges, default_bins, survey, widened
 from infotheory.data.columns import Column, as_ordered
 from infotheory.data.frames import read_columns
+from infotheory.data.variables import MISSING, missing_error
 from infotheory.trees.description_length import description_length_cuts
 from infotheory.trees.features import fit_floats, midpoints
 from infotheory.trees.growing import read_classes
@@ -114,7 +114,7 @@ def discretize(
     if absent is None:
         return codes
     if missing == "raise":
-        raise missing_error("x", int(absent.sum()))
+        raise missing_error("x", column)
     codes[absent] = -1
     return codes if missing == "category" else np.ma.masked_array(codes, absent)
 

@@ -7,12 +7,22 @@ from typing import Any
 from infotheory._base.checks import check_choice, check_jobs, generator, is_collection
 from infotheory.data.bins import check_bins
 from infotheory.data.plan import Overrides
+from infotheory.estimators.discrete import Chance, Plugin
+from infotheory.estimators.registry import ESTIMATORS
 
 #: Takes a name as the user wrote it, and what it is for. Returns the column's own name.
 Resolver = Callable[[Any, str], Hashable]
 
 #: The target of a function that has none.
 NO_TARGET: Any = object()
+
+#: The estimators that a whole tile can be scored by, and whether each subtracts chance.
+_TILE_ESTIMATORS = {
+    name: kind is Chance
+    for kind in (Chance, Plugin)
+    for name, estimator in ESTIMATORS.items()
+    if type(estimator) is kind
+}
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
@@ -59,8 +69,8 @@ def listed(names: Any) -> list[Any]:
 
 def subtracts_chance(estimator: str) -> bool:
     """Check `estimator`, and say whether it subtracts the mean under shuffling."""
-    check_choice("estimator", estimator, ["chance", "plugin"])
-    return estimator == "chance"
+    check_choice("estimator", estimator, _TILE_ESTIMATORS)
+    return _TILE_ESTIMATORS[estimator]
 
 
 def one_seed(rng: Any) -> int:

@@ -8,6 +8,7 @@ import numpy as np
 from infotheory._base.checks import check_unique, position
 from infotheory.data.columns import Column, is_a, is_sparse
 from infotheory.data.frames import check_indexes, check_lengths, read_groups, read_table, row_count
+from infotheory.data.names import are_names, is_name
 from infotheory.io.chunks import as_source
 from infotheory.tables.engine.dense import ArrayTable, ColumnsTable
 from infotheory.tables.engine.memory import InMemory
@@ -29,7 +30,9 @@ def encode_table(data: Any, options: TableOptions, check_width: WidthCheck | Non
             raise TypeError(
                 f"{next(iter(passed))} must name a column when data is a file or a Dask frame"
             )
-        roles = _find_roles(options.target, options.given, {}, source.resolve)
+        roles = _find_roles(
+            options.target, _as_listed(options.given, source.names), {}, source.resolve
+        )
         layout = _lay_out(source.names, roles, options, source.resolve, check_width)
         return StreamedTable(source, layout)
 
@@ -39,7 +42,7 @@ def encode_table(data: Any, options: TableOptions, check_width: WidthCheck | Non
     target = options.target.name if _is_own_column(options.target, data) else options.target
     passed = _passed_as_values(target, options.given, table.names, table.rows)
     beside, names_beside = _read_beside(data, table.rows, passed)
-    roles = _find_roles(target, options.given, names_beside, resolve)
+    roles = _find_roles(target, _as_listed(options.given, table.names), names_beside, resolve)
     layout = _lay_out(table.names, roles, options, resolve, check_width)
     return table.table_type(table, layout, beside)
 
@@ -49,9 +52,9 @@ def _passed_as_values(
 ) -> dict[str, Any]:
     """Those of `target` and `given` that hold one value a row, and not names."""
     passed = {}
-    if target is not NO_TARGET and not _is_name(target):
+    if target is not NO_TARGET and not is_name(target):
         passed["target"] = target
-    if given is not None and not _is_name(given) and not _are_names(given, names, rows):
+    if given is not None and not are_names(given, names, rows):
         passed["given"] = given
     return passed
 
@@ -69,6 +72,12 @@ def _read_beside(
     names = list(columns)
     by_argument = zip(passed, groups, strict=True)
     return columns, {argument: [names[i] for i in group] for argument, group in by_argument}
+
+
+def _as_listed(given: Any, names: Sequence[Hashable]) -> Any:
+    """A tuple that is itself a column's name, as a list of one. Any other tuple lists names."""
+    is_tuple_name = isinstance(given, tuple) and not isinstance(given, Column) and given in names
+    return [given] if is_tuple_name else given
 
 
 def _find_roles(
@@ -117,20 +126,6 @@ def _resolver(names: Sequence[Hashable]) -> Resolver:
         return names[position(what, name, names)]  # which raises, and suggests the nearest
 
     return resolve
-
-
-def _is_name(value: Any) -> bool:
-    if isinstance(value, Column):
-        return False
-    return isinstance(value, str | tuple) or not hasattr(value, "__len__")
-
-
-def _are_names(given: Any, names: Sequence[Hashable], rows: int) -> bool:
-    """Whether a list is of columns' names, and not one value a row."""
-    listing = isinstance(given, list | set) or is_a(given, "pandas", "Index")
-    if not listing or not all(isinstance(name, Hashable) for name in given):
-        return False
-    return len(given) != rows or len(set(given) & set(names)) == rows
 
 
 def _is_own_column(target: Any, data: Any) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Hashable
 from infotheory._base.arrays import Array
 from infotheory.counts import formulas
 from infotheory.counts.contingency import Contingency
-from infotheory.counts.tallies import Tally
 from infotheory.data.columns import Column
 from infotheory.data.encoding import Coded, encode
 from infotheory.data.plan import ColumnPlan, Overrides, candidate_plans
@@ -37,8 +36,8 @@ def _tells_more(
     fine: ColumnPlan, coarse: ColumnPlan, column: Column, target: Column, repeats: Array | None
 ) -> bool:
     """Whether I(fine; target | coarse) is far above chance, so that bins would blur a signal."""
-    distinct_rows = Tally.of([column, target], repeats)
-    values, classes = distinct_rows.columns
+    distinct_rows = Contingency.from_columns([column, target], repeats, n_jobs=1)
+    values, classes = distinct_rows.columns()
     variables = [
         Coded(fine.encode(values), 0, fine.size),
         encode(classes),

@@ -12,7 +12,7 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.threads import thread_map
-from infotheory.counts.tallies import Tally
+from infotheory.counts.contingency import Contingency
 from infotheory.data.columns import Column
 from infotheory.data.frames import row_count
 from infotheory.data.plan import ColumnPlan
@@ -201,9 +201,9 @@ class StreamedTable(Table):
         table = np.concatenate([pair.cells.to_array() for pair in pairs], axis=-1)
         return dense_counts(tile, self.sizes, table)
 
-    def _count_pair(self, pair: Tile, exact: Tally) -> SparseCounts:
+    def _count_pair(self, pair: Tile, exact: Contingency) -> SparseCounts:
         feature = pair.seconds.item()
-        column, *beside = exact.columns
+        column, *beside = exact.columns()
         codes = {j: role.values for j, role in zip(self._role_columns, beside, strict=True)}
         codes[feature] = self._plans[feature].encode(column)
         constant = np.zeros(len(exact.counts), np.uint8)

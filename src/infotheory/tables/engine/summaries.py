@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from infotheory.counts.tallies import Tally
+from infotheory.counts.contingency import Contingency
 from infotheory.data.columns import Column
 from infotheory.data.frames import column_title
 from infotheory.data.plan import (
@@ -29,7 +29,7 @@ _SAMPLE = 500
 _SAMPLE_TIES = 5
 
 #: The exact counts have the column first, then the codes of the target and of the stratum if any.
-Summary = Tally | Sketch
+Summary = Contingency | Sketch
 
 
 def most_numbers(columns: int) -> int:
@@ -47,7 +47,7 @@ def summarize(column: Column, beside: Sequence[Column], numbers_limit: int) -> S
         if levels > limit:
             found = Sketch.from_column(column, None, distinct=False)
             return found._replace(distinct=levels + found.missing == rows)
-    return _bounded(Tally.of([column, *beside]), numbers_limit)
+    return _bounded(Contingency.from_columns([column, *beside], n_jobs=1), numbers_limit)
 
 
 def merge_summaries(first: Summary, second: Summary, numbers_limit: int) -> Summary:
@@ -61,7 +61,7 @@ def plan_feature(
 ) -> ColumnPlan:
     """From exact counts, this is the plan that the rows in memory would give."""
     if not isinstance(summary, Sketch):
-        column, *beside = summary.columns
+        column, *beside = summary.columns()
         target = beside[0] if has_target else None
         return choose_plan(name, column, overrides, target, summary.counts)
     if name in overrides.categorical:
@@ -81,7 +81,12 @@ def plan_role(name: Hashable, summary: Summary, overrides: Overrides, roles: Rol
     """The plan for the target or for a given column."""
     if isinstance(summary, Sketch):
         return _plan_bins(name, summary, overrides)
-    return roles.plan(name, summary.columns[0], overrides, summary.counts)
+    return roles.plan(name, _values(summary), overrides, summary.counts)
+
+
+def _values(exact: Contingency) -> Column:
+    """The summarized column's value in each cell."""
+    return exact.columns()[0]
 
 
 def _limit(column: Column, numbers_limit: int) -> int:
@@ -102,15 +107,14 @@ def _count_levels(column: Column) -> int:
 def _as_sketch(summary: Summary) -> Sketch:
     if isinstance(summary, Sketch):
         return summary
-    return Sketch.from_column(summary.columns[0], summary.counts)
+    return Sketch.from_column(_values(summary), summary.counts)
 
 
-def _bounded(exact: Tally, numbers_limit: int) -> Summary:
-    column = exact.columns[0]
-    limit = _limit(column, numbers_limit)
-    if len(exact.counts) <= limit or _count_levels(column) <= limit:
-        return exact
-    return _as_sketch(exact)
+def _bounded(exact: Contingency, numbers_limit: int) -> Summary:
+    levels = exact.alphabets[0].column
+    limit = _limit(levels, numbers_limit)
+    present = len(levels.values) if levels.missing() is None else len(levels.values) - 1
+    return exact if present <= limit else _as_sketch(exact)
 
 
 def _numbers_the_rows(found: Sketch) -> bool:
