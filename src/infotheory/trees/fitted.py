@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory._base.arrays import Array, check_fits
+from infotheory._base.arrays import Array
 from infotheory._base.checks import check_integer, check_number
 from infotheory._base.display import printable
 from infotheory.counts.contingency import Contingency
@@ -156,7 +156,7 @@ def fit_tree(
         alpha = check_number("ccp_alpha", alpha)
 
     tree, rows = grow(training, growth, n_jobs)
-    leaves = np.flatnonzero(tree.is_leaf).repeat(tree.nodes["rows"][tree.is_leaf])
+    leaves = tree.leaves_in_order()
     curve = None
     if scored:
         curve = validation.pruning_curve(pruning.pruning_path(tree), scored)
@@ -164,15 +164,6 @@ def fit_tree(
     if alpha is not None:
         tree, renumbered = pruning.prune(tree, alpha)
         leaves = renumbered[leaves]
-    counts = _class_counts(tree, training, rows, leaves)
-    return FittedTree(tree, training.classes, counts, growth.criterion, alpha or 0.0, curve)
-
-
-def _class_counts(tree: Tree, training: Training, rows: Array, leaves: Array) -> Array:
-    """The weight of each class in each node, from the training `rows` and the leaf of each."""
-    size = len(tree.nodes)
-    classes = len(training.classes)
-    check_fits(16 * size * classes, "the class counts", "use fewer classes, or a max_depth")
     weights = None if training.weights is None else training.weights[rows]
-    counts = np.bincount(leaves * classes + training.y[rows], weights, size * classes)
-    return tree.over_subtrees(counts.reshape(size, classes))
+    counts = tree.class_counts(leaves, training.y[rows], weights, len(training.classes))
+    return FittedTree(tree, training.classes, counts, growth.criterion, alpha or 0.0, curve)

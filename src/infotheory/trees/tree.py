@@ -92,6 +92,17 @@ class Tree:
         _accumulate(self.nodes["parent"].copy(), sums.reshape(len(sums), -1))
         return sums
 
+    def leaves_in_order(self) -> Array:
+        """The leaf of each training row, in the order that `grow` leaves the rows in."""
+        return np.flatnonzero(self.is_leaf).repeat(self.nodes["rows"][self.is_leaf])
+
+    def class_counts(self, leaves: Array, y: Array, weights: Array | None, classes: int) -> Array:
+        """The weight of each class in each node, from the leaf and the class code of each row."""
+        size = len(self.nodes)
+        check_fits(16 * size * classes, "the class counts", "use fewer classes, or a max_depth")
+        counts = np.bincount(leaves * classes + y, weights, size * classes)
+        return self.over_subtrees(counts.reshape(size, classes))
+
     @functools.cached_property
     def gains(self) -> Array:
         """Each node's impurity less the mean of its children's; 0 for a leaf."""

@@ -8,16 +8,25 @@ from infotheory._base.arrays import Array
 from infotheory._base.checks import check_integer, generator
 from infotheory._base.threads import thread_map
 from infotheory.trees.growing import Growth, Training, grow
-from infotheory.trees.layout import RANK_SHIFT, ROW
+from infotheory.trees.layout import RANK_SHIFT, ROW, TIE
 from infotheory.trees.pruning import Path, collapse_alphas, over_leaves
 from infotheory.trees.tree import Tree
+
+
+#: A leaf's class shares are scored as if it also had this many rows of the table at large.
+#: Otherwise one held-out row of a class that a leaf never saw would cost infinitely much.
+_PRIOR_ROWS = 1.0
+#: Nodes × classes that are counted at a time, to bound the memory.
+_CELLS = 2**21
 
 
 class Fold(NamedTuple):
     """A tree, and how each node would do as a leaf on the rows that it did not see."""
 
     tree: Tree
-    #: The held-out weight that each node predicts rightly.
+    #: The weighted log loss of each node's held-out rows, in bits.
+    loss: Array
+    #: The weight of those that it predicts rightly.
     right: Array
     #: All the held-out weight.
     weight: float
@@ -32,45 +41,73 @@ def score_folds(
         return []
     training.announce(growth, trees=folds + 1)
     assigned = _deal(training, folds, rng)
-    weights = np.ones(len(assigned)) if training.weights is None else training.weights
 
     def score(fold: int) -> Fold:
-        tree, _ = grow(training, growth, n_jobs, assigned != fold)
+        tree, rows = grow(training, growth, n_jobs, assigned != fold)
         held = np.flatnonzero(assigned == fold)
-        size = len(tree.nodes)
-        leaves = tree.apply([column.take(held) for column in training.ranked.columns], n_jobs)
-        # Sorted by class and then leaf, the rows that a node gets right are one run.
-        keys = training.y[held] * np.int64(size) + leaves
-        order = keys.argsort()
-        running = np.append(0, weights[held][order].cumsum())
-        first = tree.nodes["prediction"] * size + np.arange(size)
-        last = first + tree.over_subtrees(np.ones(size))
-        start, stop = np.searchsorted(keys[order], [first, last])
-        return Fold(tree, running[stop] - running[start], running[-1])
+        leaves = np.empty(len(assigned), np.int64)
+        leaves[rows] = tree.leaves_in_order()
+        leaves[held] = tree.apply([column.take(held) for column in training.ranked.columns], n_jobs)
+        return _score(tree, training, leaves, assigned == fold)
 
     return thread_map(score, range(folds), 1, "Cross-validating")
+
+
+def _score(tree: Tree, training: Training, leaves: Array, is_held: Array) -> Fold:
+    """Score every node on the held-out rows, given the leaf of each row, held out or not."""
+    y = training.y
+    weights = np.ones(len(y)) if training.weights is None else training.weights
+    prior = _PRIOR_ROWS * np.bincount(y, weights) / len(y)
+    totals = tree.nodes["weight"][:, None] + prior.sum()
+    size = len(tree.nodes)
+    loss = np.zeros(size)
+    right = np.zeros(size)
+    step = max(1, _CELLS // size)
+    for first in range(0, len(prior), step):
+        codes = np.arange(first, min(first + step, len(prior)))
+        in_block = (y >= first) & (y < first + step)
+        seen, held = (
+            tree.class_counts(leaves[rows], y[rows] - first, weights[rows], len(codes))
+            for rows in (in_block & ~is_held, in_block & is_held)
+        )
+        shares = np.where(held > 0, (seen + prior[codes]) / totals, 1)
+        loss -= (held * np.log2(shares)).sum(axis=1)
+        right += (held * (codes == tree.nodes["prediction"][:, None])).sum(axis=1)
+    return Fold(tree, loss, right, float(weights[is_held].sum()))
 
 
 def pruning_curve(path: Path, folds: list[Fold]) -> dict[str, Array]:
     """Held-out scores along the path, each subtree tried at the middle of its range of alphas."""
     middles = np.append(np.sqrt(path.alphas[:-1] * path.alphas[1:]), np.inf)
-    right = np.array(
-        [over_leaves(f.tree, collapse_alphas(f.tree), f.right, middles) for f in folds]
-    )
-    totals = np.array([fold.weight for fold in folds])
+    losses, rights = [], []
+    for fold in folds:
+        alphas = collapse_alphas(fold.tree)
+        losses.append(over_leaves(fold.tree, alphas, fold.loss, middles))
+        rights.append(over_leaves(fold.tree, alphas, fold.right, middles))
+    weights = np.array([fold.weight for fold in folds])
+    log_loss, log_loss_error = _mean_and_error(np.array(losses), weights)
+    accuracy, accuracy_error = _mean_and_error(np.array(rights), weights)
     return {
         "ccp_alpha": path.alphas,
         "leaves": path.leaves,
         "impurity": path.impurities,
-        "accuracy": np.clip(right.sum(axis=0) / totals.sum(), 0, 1),
-        "standard_error": (right / totals[:, None]).std(axis=0, ddof=1) / np.sqrt(len(folds)),
+        "accuracy": np.clip(accuracy, 0, 1),
+        "standard_error": accuracy_error,
+        "log_loss": np.maximum(log_loss, 0),
+        "log_loss_error": log_loss_error,
     }
 
 
+def _mean_and_error(sums: Array, weights: Array) -> tuple[Array, Array]:
+    """A score for each unit of weight and its standard error, from its sum in each fold."""
+    by_fold = sums / weights[:, None]
+    return sums.sum(axis=0) / weights.sum(), by_fold.std(axis=0, ddof=1) / np.sqrt(len(weights))
+
+
 def best_alpha(curve: dict[str, Array]) -> float:
-    """That of the smallest tree with the best accuracy."""
-    accuracy = curve["accuracy"]
-    return float(curve["ccp_alpha"][accuracy >= accuracy.max() - 1e-12][-1])
+    """That of the smallest tree with the least log loss."""
+    loss = curve["log_loss"]
+    return float(curve["ccp_alpha"][loss <= loss.min() + TIE][-1])
 
 
 def _deal(training: Training, folds: int, rng: Any) -> Array:
