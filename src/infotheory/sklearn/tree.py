@@ -11,10 +11,10 @@ from sklearn.utils import Bunch
 
 from infotheory._base.arrays import Array, check_fits
 from infotheory._base.checks import check_jobs
-from infotheory.counts.samples import read_weights
 from infotheory.data.columns import Column, is_sparse, label_array
 from infotheory.data.frames import check_indexes, check_lengths, read_table, row_count
 from infotheory.data.frequencies import as_counts
+from infotheory.data.weights import read_weights
 from infotheory.distributions.joint import JointDistribution
 from infotheory.sklearn.inputs import checked_table, checked_target
 from infotheory.sklearn.storing import StoredEstimator

@@ -12,9 +12,8 @@ from infotheory._base.arrays import Array
 from infotheory._base.checks import check_integer, check_number
 from infotheory._base.display import printable
 from infotheory.counts.contingency import Contingency
-from infotheory.counts.samples import Labelled
 from infotheory.data.frequencies import as_counts
-from infotheory.distributions.joint import JointDistribution
+from infotheory.distributions.joint import JointDistribution, named_joint
 from infotheory.trees import pruning, validation
 from infotheory.trees.growing import Growth, Training, grow
 from infotheory.trees.layout import LEAF
@@ -88,8 +87,8 @@ class FittedTree:
         if len(set(labels)) < len(labels):  # 1 and "1" print alike
             labels = [f"{label} (branch {i})" for i, label in enumerate(labels)]
         counts = as_counts("counts", self.counts[children if len(children) else [node]])
-        table = Labelled(Contingency.from_array(counts), [labels, self.classes])
-        return JointDistribution._new(table, ["split", "class"], True)
+        table = Contingency.from_array(counts).labeled([labels, self.classes])
+        return named_joint(table, ["split", "class"], None, True)
 
     def frame(self) -> "pd.DataFrame":
         import pandas as pd

@@ -10,7 +10,6 @@ from infotheory._base.arrays import Array
 from infotheory._base.checks import unit
 from infotheory._base.pickling import Stored
 from infotheory.counts.formulas import count_log_count
-from infotheory.counts.samples import read_weights
 from infotheory.data.columns import Column, read_column
 from infotheory.data.frames import (
     check_indexes,
@@ -19,6 +18,7 @@ from infotheory.data.frames import (
     row_count,
     split_columns,
 )
+from infotheory.data.weights import read_weights
 from infotheory.distributions.joint import JointDistribution
 from infotheory.measures.gain import gini_gain, information_gain
 from infotheory.trees.features import midpoints, rank_columns

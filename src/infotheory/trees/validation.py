@@ -12,7 +12,6 @@ from infotheory.trees.layout import RANK_SHIFT, ROW, TIE
 from infotheory.trees.pruning import Path, collapse_alphas, over_leaves
 from infotheory.trees.tree import Tree
 
-
 #: A leaf's class shares are scored as if it also had this many rows of the table at large.
 #: Otherwise one held-out row of a class that a leaf never saw would cost infinitely much.
 _PRIOR_ROWS = 1.0
