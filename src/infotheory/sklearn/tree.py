@@ -53,7 +53,8 @@ class TreeClassifier(ClassifierMixin, StoredEstimator):  # type: ignore[misc]
     class_weight
         A dict of weights by class, or ``"balanced"`` to give every class the same total weight.
     ccp_alpha
-        The cost of a leaf in cost-complexity pruning, or ``"cv"`` to cross-validate it.
+        The cost of a leaf in cost-complexity pruning, or ``"cv"`` for the cost that gives the
+        least log loss on held-out rows.
     cv
         The number of stratified folds for ``ccp_alpha="cv"``.
     random_state
@@ -186,7 +187,7 @@ class TreeClassifier(ClassifierMixin, StoredEstimator):  # type: ignore[misc]
         """The leaf that each row reaches, as its position in `nodes_`."""
         tree = self._model.tree
         X = _dense(checked_table(self, X, reset=False))
-        plain = all(f.levels is None and f.exact is None for f in tree.features)
+        plain = all(feature.holds_floats for feature in tree.features)
         if plain and type(X) is np.ndarray and X.dtype.kind in "biuf":
             return tree.apply(X, self.n_jobs)
         table = read_table("X", X, self.n_jobs)
@@ -241,7 +242,11 @@ class TreeClassifier(ClassifierMixin, StoredEstimator):  # type: ignore[misc]
 
     @property
     def pruning_curve_(self) -> "pd.DataFrame":
-        """After ``ccp_alpha="cv"``: each alpha's leaves, impurity, accuracy and standard error."""
+        """After ``ccp_alpha="cv"``: one row for each `ccp_alpha` at which the tree shrinks.
+
+        It has the tree's `leaves` and `impurity`, the held-out `accuracy` with its
+        `standard_error`, and the held-out `log_loss` in bits with its `log_loss_error`.
+        """
         import pandas as pd
 
         if self._model.curve is None:
@@ -275,7 +280,8 @@ class TreeClassifier(ClassifierMixin, StoredEstimator):  # type: ignore[misc]
         if self.class_weight is not None:
             by_class = self._class_weights(codes, classes)[codes]
             weights = by_class if weights is None else by_class * weights
-        return Training.prepare(table, (codes, classes), weights, self.n_jobs)
+        keep_order = self._growth().keeps_order
+        return Training.prepare(table, (codes, classes), weights, self.n_jobs, keep_order)
 
     def _class_weights(self, codes: Array, classes: list[Any]) -> Array:
         if isinstance(self.class_weight, str) and self.class_weight == "balanced":

@@ -1,4 +1,4 @@
-"""A table's columns as a tree sees them: ranks to grow on, and floats to route rows by."""
+"""A table's columns as a tree sees them: ranks to grow on, and thresholds between them."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory._base.threads import thread_map
 from infotheory.data.columns import Column, as_ordered
-from infotheory.data.encoding import encode, sorted_codes
+from infotheory.data.encoding import sorted_codes
 from infotheory.data.frames import THREADED, row_count
 from infotheory.trees.layout import (
     CATEGORIES,
@@ -19,18 +19,22 @@ from infotheory.trees.layout import (
     RANK_SHIFT,
 )
 
-#: What a category that the tree never saw is routed as.
-_UNSEEN = -1
-
 
 class Feature(NamedTuple):
     """What a tree remembers of a column."""
 
     name: Hashable
-    #: Sorted categories, with None for missing. None for a column of numbers or dates.
+    #: Sorted categories, with None for missing. None for a column that is split by thresholds.
     levels: Sequence[Any] | None
     #: The dtype of numbers or dates that floats cannot hold exactly; else None.
     exact: Any
+    #: The labels of an ordered categorical, which is split by thresholds on their positions.
+    order: Sequence[Any] | None = None
+
+    @property
+    def holds_floats(self) -> bool:
+        """Whether rows are routed by the column's own values."""
+        return self.levels is None and self.exact is None and self.order is None
 
 
 class Ranked(NamedTuple):
@@ -43,7 +47,10 @@ class Ranked(NamedTuple):
     entries: Array
 
 
-def rank_columns(table: Mapping[Hashable, Column], n_jobs: int | None) -> Ranked:
+def rank_columns(
+    table: Mapping[Hashable, Column], n_jobs: int | None, keep_order: bool = False
+) -> Ranked:
+    """Sort each column. Ordered categoricals are plain categories unless `keep_order` is set."""
     rows = row_count(table)
     if rows >= MISSING:
         raise ValueError(f"there are {rows:,} rows and the limit is {MISSING - 1:,}; use a sample")
@@ -52,6 +59,10 @@ def rank_columns(table: Mapping[Hashable, Column], n_jobs: int | None) -> Ranked
     entries = np.empty((len(table), rows), np.int64)
 
     def rank(j: int) -> Feature:
+        labels = columns[j].labels
+        if keep_order and columns[j].ordered and labels is not None:
+            _rank_amounts(columns[j], entries[j])
+            return Feature(names[j], None, None, labels.tolist())
         amounts = as_ordered(columns[j])
         if amounts is None:
             codes, levels = sorted_codes(columns[j])
@@ -113,45 +124,3 @@ def midpoints(below: Array, above: Array, exact: bool) -> Array:
         middle = below / 2 + above / 2
     # Neighboring floats and infinities have nothing between them.
     return np.where((below <= middle) & (middle < above), middle, below)
-
-
-def as_floats(feature: Feature, column: Column, thresholds: Array | None) -> Array:
-    """A column as the floats that rows are routed by, with NaN for a missing number.
-
-    Categories become their level's position, or -1 if unseen. Exact columns become the number of
-    the tree's sorted `thresholds` that lie below each value.
-    """
-    if feature.levels is not None:
-        return _level_positions(feature.levels, column)
-    absent = column.missing()
-    if absent is not None and absent.all():
-        return np.full(len(absent), np.nan)
-    values = _amounts(feature, column)
-    if thresholds is not None:
-        if {values.dtype.kind, thresholds.dtype.kind} == {"i", "u"}:  # would meet as floats
-            values, thresholds = values.astype(object), thresholds.astype(object)
-        values = np.searchsorted(thresholds, values)
-    return values if absent is None else np.where(absent, np.nan, values)
-
-
-def _level_positions(levels: Sequence[Any], column: Column) -> Array:
-    coded = encode(column)
-    index = {label: position for position, label in enumerate(levels)}
-    positions = [index.get(label, _UNSEEN) for label in coded.labels_of(np.arange(coded.size))]
-    return np.asarray(np.array(positions, float)[coded.codes()])
-
-
-def _amounts(feature: Feature, column: Column) -> Array:
-    """The column's numbers, dates or durations, whichever `feature` held."""
-    held = "numbers" if feature.exact is None else _noun(feature.exact)
-    amounts = as_ordered(column._replace(categorical=False))
-    if amounts is None or _noun(amounts.values.dtype) != held:
-        raise ValueError(
-            f"column {feature.name!r} held {held} when the tree was fitted and now holds something "
-            f"else; convert it to {held}"
-        )
-    return amounts.values
-
-
-def _noun(dtype: np.dtype[Any]) -> str:
-    return {"M": "dates", "m": "durations"}.get(dtype.kind, "numbers")

@@ -98,7 +98,7 @@ class FittedTree:
         every = range(len(nodes))
         names = [None if j == LEAF else tree.features[j].name for j in nodes["feature"].tolist()]
         thresholds = nodes["cut"]
-        if tree.exact:
+        if tree.exact or any(tree.features[j].order for j in tree.used):
             thresholds = pd.Series(map(tree.threshold, every), dtype=object)
         groups = [None if tree.is_leaf[i] else tree.categories(i + 1) for i in every]
         columns = {

@@ -52,6 +52,11 @@ class Growth:
     min_weight_fraction_leaf: float = 0.0
     min_impurity_decrease: float = 0.0
 
+    @property
+    def keeps_order(self) -> bool:
+        """Whether ordered categoricals are cut in two, and do not get a branch for each level."""
+        return self.categorical_split != "multiway"
+
     def rules(self, rows: int, weight: float) -> Rules:
         """The options, checked, for a root of this many `rows` and this `weight`."""
         criterion = get_criterion(self.criterion)
@@ -96,8 +101,12 @@ class Training(NamedTuple):
         y: tuple[Array, list[Any]],
         weights: Array | None,
         n_jobs: int | None,
+        keep_order: bool = False,
     ) -> "Training":
-        """Rows of weight 0 are left out, so that they move no threshold."""
+        """Sort the columns, with ordered categoricals in their order if `keep_order` is set.
+
+        Rows of weight 0 are left out, so that they move no threshold.
+        """
         codes, classes = y
         if weights is not None and not weights.all():
             kept = np.flatnonzero(weights)
@@ -106,7 +115,8 @@ class Training(NamedTuple):
             table = {name: column.take(kept) for name, column in table.items()}
             codes, weights = codes[kept], weights[kept]
         weights = None if weights is None else weights.astype(float)
-        return cls(rank_columns(table, n_jobs), codes.astype(np.int32), classes, weights)
+        ranked = rank_columns(table, n_jobs, keep_order)
+        return cls(ranked, codes.astype(np.int32), classes, weights)
 
     def announce(self, growth: Growth, trees: int = 1) -> None:
         """Say how much growing is to come, so that the scan is compiled at once if that repays."""

@@ -40,9 +40,9 @@ class Split(Stored):
     gain
         I(class; split), or the fall in Gini impurity under that criterion.
     threshold
-        For numbers and dates: the greatest value that goes left.
+        For numbers, dates and ordered categoricals: the greatest value that goes left.
     categories
-        For categories: those that go left, with None for missing.
+        For other categories: those that go left, with None for missing.
     missing_left
         Whether missing numbers go left.
     joint
@@ -98,7 +98,7 @@ def best_split(
     Raises
     ------
     ValueError
-        If the lengths differ, an option is invalid, or `y` is continuous or has missing values.
+        If the lengths differ, an option is invalid, or `y` holds amounts or missing values.
 
     References
     ----------
@@ -119,8 +119,8 @@ def best_split(
     target = read_column("y", y)
     check_lengths("x", row_count(table), "y", len(target.values))
     shares = read_weights(weights, {"x": x, "y": y}, row_count(table))
-    training = Training.prepare(table, read_classes("y", target), shares, None)
     growth = Growth(criterion, categorical_split, 1, min_samples_leaf=min_samples_leaf)
+    training = Training.prepare(table, read_classes("y", target), shares, None, growth.keeps_order)
     fitted = fit_tree(training, growth, None)
     tree = fitted.tree
     joint = fitted.joint(0)

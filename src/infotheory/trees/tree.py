@@ -12,8 +12,9 @@ from infotheory._base.arrays import Array, check_fits, read_only, writable
 from infotheory._base.kernels import kernel
 from infotheory._base.threads import thread_map
 from infotheory.data.columns import Column
-from infotheory.trees.features import Feature, as_floats
+from infotheory.trees.features import Feature
 from infotheory.trees.layout import LEAF
+from infotheory.trees.matching import as_floats
 from infotheory.trees.routing import ROUTE_CHILD, ROUTE_LEVEL, ROUTE_NODE, Routing, descend
 
 #: One record a node. The root comes first, and a node's subtree follows it.
@@ -120,11 +121,13 @@ class Tree:
         return order, self.nodes["parent"][order]
 
     def threshold(self, node: int) -> Any:
-        """The greatest value that goes left; NaN unless the node splits numbers or dates."""
+        """The greatest value that goes left; NaN for a leaf, or a grouping of categories."""
         feature = int(self.nodes["feature"][node])
         cut = float(self.nodes["cut"][node])
-        if feature not in self.exact or not math.isfinite(cut):
+        if not math.isfinite(cut) or self.features[feature].holds_floats:
             return cut
+        if (order := self.features[feature].order) is not None:
+            return order[int(cut)]
         value = self.exact[feature][int(cut)]
         return int(value) if value.dtype.kind in "iu" else value
 

@@ -1,0 +1,98 @@
+"""New columns matched to those that a tree was fitted on, as the floats that rows are routed by."""
+
+from collections.abc import Sequence
+from numbers import Number
+from typing import Any
+
+import numpy as np
+
+from infotheory._base.arrays import Array
+from infotheory.data.columns import Column, as_ordered
+from infotheory.data.encoding import encode
+from infotheory.trees.features import Feature
+
+#: Rows from which it is no accident that none has a known label.
+_TELLING_ROWS = 10
+#: Labels that a message shows.
+_SHOWN = 3
+
+
+def as_floats(feature: Feature, column: Column, thresholds: Array | None) -> Array:
+    """A column as floats, with NaN for a missing number or an unseen category.
+
+    Categories become their position in the feature's. Exact columns become the number of the tree's
+    sorted `thresholds` that lie below each value.
+    """
+    labels = feature.levels if feature.order is None else feature.order
+    if labels is not None:
+        return _positions(feature, labels, column)
+    absent = column.missing()
+    if absent is not None and absent.all():
+        return np.full(len(absent), np.nan)
+    values = _amounts(feature, column)
+    if thresholds is not None:
+        if {values.dtype.kind, thresholds.dtype.kind} == {"i", "u"}:  # would meet as floats
+            values, thresholds = values.astype(object), thresholds.astype(object)
+        values = np.searchsorted(thresholds, values)
+    return values if absent is None else np.where(absent, np.nan, values)
+
+
+def _amounts(feature: Feature, column: Column) -> Array:
+    """The column's numbers, dates or durations, whichever `feature` held."""
+    held = "numbers" if feature.exact is None else _noun(feature.exact)
+    amounts = as_ordered(column._replace(categorical=False))
+    if amounts is None or _noun(amounts.values.dtype) != held:
+        raise ValueError(
+            f"column {feature.name!r} held {held} when the tree was fitted and now holds something "
+            f"else; convert it to {held}"
+        )
+    return amounts.values
+
+
+def _noun(dtype: np.dtype[Any]) -> str:
+    return {"M": "dates", "m": "durations"}.get(dtype.kind, "numbers")
+
+
+def _positions(feature: Feature, fitted: Sequence[Any], column: Column) -> Array:
+    coded = encode(column)
+    codes = coded.codes()
+    labels = coded.labels_of(np.arange(coded.size))
+    index = {label: position for position, label in enumerate(fitted)}
+    positions = np.array([index.get(label, np.nan) for label in labels], float)
+    if any(label is not None and label not in index for label in labels):
+        counts = np.bincount(codes, minlength=coded.size).tolist()
+        rows = {label: n for label, n in zip(labels, counts, strict=True) if n}
+        rows.pop(None, None)
+        known = [label for label in fitted if label is not None]
+        unseen = [label for label in rows if label not in index]
+        if unseen and _is_recoded(known, unseen, rows):
+            raise ValueError(
+                f"column {feature.name!r} had labels such as {known[:_SHOWN]} when the tree was "
+                f"fitted and now has {unseen[:_SHOWN]}; give it the same type and spelling, or "
+                "set labels that are really new to None"
+            )
+    return np.asarray(positions[codes])
+
+
+def _is_recoded(known: list[Any], unseen: list[Any], rows: dict[Any, int]) -> bool:
+    """Whether a column is written in another way than at fit, and does not just have new labels.
+
+    `rows` has the number of rows of each label in the column.
+    """
+    total = sum(rows.values())
+    if len(unseen) == len(rows) > 1 and (total >= _TELLING_ROWS or len(unseen) >= len(known)):
+        return True
+    types = set(map(_type_of, known))
+    spellings = set(map(_spelling, known))
+    if len(spellings) < len(known):  # case tells these labels apart, as in AA, Aa and aa
+        spellings = set()
+    altered = [x for x in unseen if _type_of(x) not in types or _spelling(x) in spellings]
+    return 2 * sum(rows[label] for label in altered) > total  # a stray typo is only unseen
+
+
+def _type_of(label: Any) -> type:
+    return Number if isinstance(label, Number) else type(label)
+
+
+def _spelling(label: Any) -> str:
+    return str(label).strip().casefold()
