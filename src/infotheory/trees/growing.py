@@ -12,10 +12,17 @@ from infotheory._base.checks import check_choice, check_integer, check_number, p
 from infotheory._base.progress import Progress
 from infotheory._base.threads import thread_map
 from infotheory.counts.formulas import count_log_count
-from infotheory.data.columns import Column
+from infotheory.data.columns import Column, as_ordered
 from infotheory.data.encoding import sorted_codes
 from infotheory.data.frames import THREADED
-from infotheory.data.plan import check_classes
+from infotheory.data.plan import (
+    BINNED,
+    FEW_VALUES,
+    IDENTIFIER,
+    Overrides,
+    candidate_plans,
+    check_classes,
+)
 from infotheory.trees.features import Ranked, rank_columns
 from infotheory.trees.impurities import get_criterion
 from infotheory.trees.layout import (
@@ -38,6 +45,8 @@ from infotheory.trees.tree import Tree
 _BUDGET = 2_000_000
 #: Nodes, and routes, that one call has room for: more than most budgets make, in about a megabyte.
 _ROOM = 2**14
+#: The most numbers, for each class that occurs, that a numbering of classes is taken to span.
+_SPARSEST_NUMBERING = 1.2
 
 
 @dataclasses.dataclass(frozen=True)
@@ -133,7 +142,31 @@ def read_classes(name: str, y: Column) -> tuple[Array, list[Any]]:
             "needs a class, so leave those rows out"
         )
     check_classes(name, y)
-    return sorted_codes(y)
+    codes, classes = sorted_codes(y)
+    if len(classes) > FEW_VALUES and _holds_amounts(name, y, len(classes)):
+        raise ValueError(
+            f"{name} looks continuous ({len(classes):,} distinct amounts in {len(codes):,} rows) "
+            "and classes are needed; bin it with discretize, or if these are labels, convert them "
+            "to text or categories"
+        )
+    return codes, classes
+
+
+def _holds_amounts(name: str, y: Column, distinct: int) -> bool:
+    amounts = as_ordered(y)
+    if amounts is None:
+        return False
+    values = amounts.values
+    is_numeric = values.dtype.kind in "iuf"
+    repeats = 2 * distinct <= len(values)
+    # Classes are often numbered from 0 or 1, and a fold may lack some of the rare ones.
+    if (
+        is_numeric
+        and repeats
+        and 0 <= values.min() <= values.max() < _SPARSEST_NUMBERING * distinct
+    ):
+        return False
+    return candidate_plans(name, y, Overrides())[0].treated_as in (BINNED, IDENTIFIER)
 
 
 class Span(NamedTuple):
