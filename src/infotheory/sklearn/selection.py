@@ -1,5 +1,6 @@
 """Feature selection as a scikit-learn transformer, and as a score function for its own."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
@@ -8,6 +9,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_integer
+from infotheory.data.columns import is_sparse
+from infotheory.data.containers import is_a
 from infotheory.data.frames import check_indexes, split_columns
 from infotheory.sklearn.inputs import checked_table, checked_target
 from infotheory.sklearn.storing import StoredEstimator
@@ -102,6 +105,27 @@ class FeatureSelector(SelectorMixin, StoredEstimator):  # type: ignore[misc]
         self.support_ = np.array([name in chosen for name in _names(X)])
         return self
 
+    def transform(self, X: Any) -> Any:
+        """The chosen columns of X, in the same kind of container and with the same types."""
+        if is_a(X, "pandas", "DataFrame"):
+            return X.iloc[:, self._positions_in(X)]
+        if is_a(X, "polars", "DataFrame"):
+            return X[:, self._positions_in(X)]
+        if is_a(X, "pyarrow", "Table", "RecordBatch"):
+            return X.select(self._positions_in(X))
+        if isinstance(X, Mapping) and not is_sparse(X):
+            names = list(X)
+            return {names[j]: X[names[j]] for j in self._positions_in(X)}
+        if isinstance(X, list | tuple) and np.asarray(X).dtype.kind in "SU":
+            X = np.array(X, object)  # or numbers beside text would become text
+        return super().transform(X)
+
+    def _positions_in(self, X: Any) -> list[int]:
+        """Where the chosen columns stand, once X is known to have the columns that it had."""
+        positions: list[int] = self.get_support(indices=True).tolist()
+        checked_table(self, X, reset=False)
+        return positions
+
     def _get_support_mask(self) -> Array:
         check_is_fitted(self)
         return np.asarray(self.support_)
@@ -187,3 +211,7 @@ def mutual_info_scores(
 
 def _names(X: Any) -> list[Any]:
     return list(split_columns("X", X) or range(X.shape[1]))
+
+
+# Pickle finds a function by its module, and only the package's own path is promised to last.
+mutual_info_scores.__module__ = "infotheory"
