@@ -10,7 +10,7 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_choice, check_integer, check_number, plural
 from infotheory._base.progress import Progress
-from infotheory._base.threads import thread_map
+from infotheory._base.threads import thread_count, thread_map
 from infotheory.counts.formulas import count_log_count
 from infotheory.data.columns import Column, as_ordered
 from infotheory.data.encoding import sorted_codes
@@ -43,6 +43,8 @@ from infotheory.trees.tree import Tree
 
 #: Entries that one call of the kernel scans before it hands back, for threads and Ctrl-C.
 _BUDGET = 2_000_000
+#: Entries in a node whose split alone may take a good part of a second.
+_LONG_CALL = 10_000_000
 #: Nodes, and routes, that one call has room for: more than most budgets make, in about a megabyte.
 _ROOM = 2**14
 #: The most numbers, for each class that occurs, that a numbering of classes is taken to span.
@@ -176,6 +178,10 @@ class Span(NamedTuple):
     stop: int
     depth: int
 
+    @property
+    def size(self) -> int:
+        return self.stop - self.start
+
 
 class Grower:
     """The rows of one tree, which move as its nodes are split. Threads may split different nodes.
@@ -225,9 +231,22 @@ class Grower:
         self._classes = len(training.classes)
         self._most_levels = max(2, *(len(feature.levels or ()) for feature in ranked.features))
 
+    def split_all(self, spans: list[Span], n_jobs: int | None) -> list[tuple[Array, Array]]:
+        """`split` each of the `spans`, which come largest first, on threads."""
+        if spans[0].size * len(self._kinds) < _LONG_CALL:
+            return thread_map(self.split, spans, n_jobs)
+        # A kernel finishes its node whatever happens. This thread only waits, so it hears Ctrl-C.
+        from concurrent.futures import ThreadPoolExecutor
+
+        pool = ThreadPoolExecutor(1)
+        try:
+            return pool.submit(thread_map, self.split, spans, thread_count(n_jobs)).result()
+        finally:
+            pool.shutdown(wait=False)
+
     def split(self, span: Span, budget: int = _BUDGET) -> tuple[Array, Array]:
         """The `SCANNED_NODE`s and `ROUTE`s from `span` down, for about `budget` entries."""
-        size = span.stop - span.start
+        size = span.size
         edges = np.empty(min(self._most_levels, size) + 1, np.int64)
         nodes = np.empty(min(2 * size, _ROOM) + len(edges), SCANNED_NODE)
         routes = np.empty(_ROOM + len(edges) if self._has_categories else 0, ROUTE)
@@ -284,21 +303,21 @@ def grow(
     """
     training.announce(growth)
     grower = Grower(training, growth, keep, n_jobs)
-    size = grower.root.stop
+    size = grower.root.size
     finished: list[Array] = []
     routes: list[Array] = []
     pending = [grower.root]
     with Progress("Growing the tree", size) as progress:
         while pending:
-            results = thread_map(grower.split, pending, n_jobs)
+            results = grower.split_all(pending, n_jobs)
             pending = []
             for nodes, levels in results:
                 routes.append(levels)
                 unsplit = nodes["feature"] == PENDING
                 finished.append(nodes.compress(~unsplit))
                 pending += spans_of(nodes.compress(unsplit))
-            pending.sort(key=lambda span: span.stop - span.start, reverse=True)
-            progress.show(size - sum(span.stop - span.start for span in pending))
+            pending.sort(key=lambda span: span.size, reverse=True)
+            progress.show(size - sum(span.size for span in pending))
     tree = link_nodes(np.concatenate(finished), np.concatenate(routes), training.ranked)
     tree.nodes["weight"] *= grower.weight_unit
     tree.nodes["impurity"] /= get_criterion(growth.criterion).unit
