@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import xlogy
 
 import infotheory as it
-from infotheory.estimators.corrections import CORRECTED
+from infotheory.estimators.registry import ESTIMATORS, estimator_names
 from infotheory.inference.pvalues import pvalues_by_margins
 
 RUNS = 2000
@@ -38,11 +38,16 @@ def samples(p, rows, runs, rng):
     """The keyword arguments of one sample after another, as weighted cells."""
     codes = dict(zip(("x", "y", "given"), np.indices(p.shape).reshape(p.ndim, -1), strict=False))
     for _ in range(runs):
-        yield codes | {"weights": rng.multinomial(rows, p.ravel())}
+        yield codes | {"weights": rng.multinomial(rows, p.ravel()), "weight_kind": "frequency"}
 
 
 def name(levels, skew, strata):
-    return f"{levels} × {levels}" + ", skewed" * (skew > 0) + f", {strata} strata" * (strata > 1)
+    parts = [f"{levels} × {levels}"]
+    if skew:
+        parts.append("skewed")
+    if strata > 1:
+        parts.append(f"{strata} strata")
+    return ", ".join(parts)
 
 
 def row(*cells):
@@ -118,7 +123,7 @@ def tails(tables=200_000):
         expected = rows[:, None] * columns[:, None] / n
         observed = xlogy(counts, counts / np.maximum(expected, 1e-300)).sum(axis=(1, 2)) / n
         pvalues = pvalues_by_margins(observed, rows, columns)
-        title = f"{width} × {classes}" + ", skewed" * (skew > 0)
+        title = f"{width} × {classes}, skewed" if skew else f"{width} × {classes}"
         row(title, f"{n:,}", *(f"{np.sum(pvalues <= level):,}" for level in levels))
 
 
@@ -203,7 +208,7 @@ def bias(runs=200):
         drawn = [rng.multinomial(n, p.ravel(), runs).reshape(runs, *p.shape) for n in sizes]
         drawn = [list(map(kind.from_counts, tables)) for tables in drawn]
         axes.axhline(0, color="black", linewidth=0.8)
-        estimators = ["plugin", *CORRECTED, *["chance"] * (p.ndim == 2)]
+        estimators = [e for e in estimator_names(measure.__name__) if ESTIMATORS[e].is_discrete]
         for estimator, marker in zip(estimators, "osD^vPX", strict=False):
             means = [np.mean([measure(d, estimator=estimator) for d in each]) for each in drawn]
             axes.plot(sizes, np.array(means) - truth, marker=marker, markersize=4, label=estimator)

@@ -10,10 +10,10 @@ from hypothesis.extra.numpy import arrays
 from support import case_inputs, cases, check_case, exact_information, reference
 
 import infotheory as it
-from infotheory.estimators.corrections import CORRECTED
 
 D, J = it.Distribution, it.JointDistribution
 REFERENCE = reference("entropy_estimators")
+CORRECTED = ["miller-madow", "grassberger", "chao-shen", "shrinkage", "nsb"]
 each_estimator = pytest.mark.parametrize("estimator", CORRECTED)
 tables = arrays(int, (3, 2, 2), elements=st.integers(0, 9)).filter(np.any)
 
@@ -125,12 +125,12 @@ def test_a_constant_has_and_shares_nothing(estimator):
 def test_counts_must_be_known_and_whole(estimator):
     joint = J.from_probabilities([[0.5, 0.25], [0, 0.25]])
     for measure in (it.entropy, it.mutual_information):
-        with pytest.raises(ValueError, match=f'"{estimator}" needs counts'):
+        with pytest.raises(ValueError, match=f"{estimator}' estimator needs counts"):
             measure(joint, estimator=estimator)
     with pytest.raises(ValueError, match="needs counts"):
         it.entropy(joint.product_of_marginals(), estimator=estimator)
     with pytest.raises(ValueError, match="needs whole counts"):
-        it.entropy([0, 1], weights=[0.5, 2], estimator=estimator)
+        it.entropy(D.from_counts([0.5, 2]), estimator=estimator)
 
 
 X, COIN = [0, 1, 2, 2], D.from_probabilities([0.5, 0.5])
@@ -139,16 +139,22 @@ X, COIN = [0, 1, 2, 2], D.from_probabilities([0.5, 0.5])
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: it.entropy(X, estimator="chance"), "applies to mutual information"),
+        (lambda: it.entropy(X, estimator="chance"), "does not give entropy"),
         (lambda: it.entropy(COIN, estimator="knn"), "pass the samples"),
         (lambda: COIN.entropy(estimator="knn"), "pass the samples"),
         (lambda: COIN.entropy(estimator="NSB"), '"plugin", "miller-madow".*"nsb", "knn"'),
         (lambda: it.mutual_information(X, X, estimator=None), '"nsb", "chance", "knn"'),
-        (lambda: it.entropy(X, alphabet_size=2), "allows 2 outcomes, and 3 occur"),
-        (lambda: it.entropy(X, alphabet_size=3.5), "alphabet_size is 3.5"),
+        (lambda: it.entropy(X, alphabet_size=2, estimator="nsb"), "allows 2 outcomes, and 3 occur"),
+        (lambda: it.entropy(X, alphabet_size=3.5, estimator="nsb"), "alphabet_size is 3.5"),
         (lambda: it.entropy(X, alphabet_size=3, estimator="knn"), "does not apply"),
-        (lambda: it.mutual_information(X, X, alphabet_size=9), r"each of \(x, y\)"),
-        (lambda: it.conditional_entropy(X, given=X, alphabet_size=(3, 2)), "3 occur in given"),
+        (
+            lambda: it.mutual_information(X, X, alphabet_size=9, estimator="nsb"),
+            r"each of \(x, y\)",
+        ),
+        (
+            lambda: it.conditional_entropy(X, given=X, alphabet_size=(3, 2), estimator="nsb"),
+            "3 occur in given",
+        ),
     ],
 )
 def test_refusals(call, message):

@@ -8,6 +8,7 @@ import sys
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 from scipy.special import gammaln, xlogy
@@ -206,10 +207,24 @@ def test_an_identifier_gets_one(method, rows):
 def test_options():
     x, y = [0, 0, 1, 1, 2, 2, None], [0, 1, 0, 1, 0, 1, 1]
     table = [[3, 1], [1, 3], [0, 2]]
-    weighted = it.independence_test(x, y, weights=[3, 1, 1, 3, 0, 2, 5], missing="drop")
+    weighted = it.independence_test(
+        x, y, weights=[3, 1, 1, 3, 0, 2, 5], weight_kind="frequency", missing="drop"
+    )
     assert weighted == run(table) != run(table, rng=1)
     assert run(table, base=4).statistic == pytest.approx(weighted.statistic / 2)
     assert run(np.eye(5, dtype=int) * 9, method="permutation", resamples=19).pvalue == 1 / 20
+
+
+def test_frames_crosstabs_and_joints_are_read_like_columns():
+    a, b, c = np.random.default_rng(0).integers(3, size=(3, 80))
+    frame = pd.DataFrame({"a": a, "b": b, "c": c})
+    plain = it.independence_test(a, b)
+    assert it.independence_test(pd.crosstab(a, b)) == plain
+    assert it.independence_test(frame, "a", "b", given=[]) == plain
+    assert it.independence_test(a / 7, b, categorical=True) == plain
+    conditional = it.independence_test(a, b, given=c)
+    assert it.independence_test(frame, "a", "b", given="c") == conditional
+    assert it.independence_test(J.from_samples(frame), "a", "b", given="c") == conditional
 
 
 def test_a_batch_gives_each_table_the_pvalue_it_has_alone():

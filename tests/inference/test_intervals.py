@@ -18,7 +18,7 @@ def simulate(interval, p, truth, runs=250):
     """Coverage, and mean width in standard deviations, with 5 rows a cell."""
     tables = np.random.default_rng(0).multinomial(5 * p.size, p.ravel(), runs)
     codes = dict(zip(("x", "y", "given"), np.indices(p.shape).reshape(p.ndim, -1), strict=False))
-    found = [interval(**codes, weights=table) for table in tables]
+    found = [interval(**codes, weights=table, weight_kind="frequency") for table in tables]
     value, low, high = np.array([(f.value, f.low, f.high) for f in found]).T
     return np.mean((low - 1e-9 <= truth) & (truth <= high + 1e-9)), np.mean(
         high - low
@@ -100,6 +100,14 @@ def test_an_identifier_is_not_taken_for_a_signal():
 def test_a_sparse_independent_table_is_not_taken_for_a_signal():
     covered, _ = simulate(it.mutual_information_interval, np.outer(zipf(1000, 1), [0.99, 0.01]), 0)
     assert covered >= 0.92
+
+
+def test_variables_are_named_in_a_table():
+    a, b, c = np.random.default_rng(0).integers(3, size=(3, 80))
+    table = {"a": a, "b": b, "c": c}
+    named = it.mutual_information_interval(table, "a", "b", given="c")
+    assert named == it.mutual_information_interval(a, b, given=c)
+    assert it.entropy_interval(table, "a", "b") == it.entropy_interval(np.column_stack([a, b]))
 
 
 def test_a_vast_alphabet():

@@ -89,13 +89,42 @@ def test_a_table_is_one_grouped_series():
     assert it.transfer_entropy(pd.DataFrame({"a": X, "b": Y[::-1]}), Y) == pytest.approx(expected)
 
 
+def test_series_are_named_in_a_frame():
+    z = X[::-1]
+    frame = pd.DataFrame({"a": X, "b": Y, "c": z, "unused": np.linspace(0, 1, 200)})
+    assert it.transfer_entropy(frame, "a", "b", given="c") == it.transfer_entropy(X, Y, given=z)
+    assert it.transfer_entropy(frame, "a", "b", given=[]) == it.transfer_entropy(X, Y, given=[])
+    assert it.active_information(frame, "a") == it.active_information(X)
+    assert it.entropy_rate(frame, "a", "b") == it.entropy_rate(frame[["a", "b"]])
+    assert it.lagged_mutual_information(frame, "a").equals(it.lagged_mutual_information(X))
+    named = it.transfer_entropy([frame[:90], frame[90:]], "a", "b", trials=True)
+    assert named == it.transfer_entropy(np.split(X, [90]), np.split(Y, [90]), trials=True)
+
+
+@pytest.mark.parametrize("measure", [it.active_information, it.entropy_rate])
+def test_k_is_not_taken_for_the_history(measure):
+    with pytest.raises(ValueError, match="pass history=2"):
+        measure(X, k=2)
+    with pytest.raises(TypeError, match="by keyword"):
+        measure(X, 2)
+
+
+def test_floats_can_be_declared_labels():
+    labels = np.arange(100).repeat(2)[np.random.default_rng(0).integers(200, size=100)]
+    with pytest.raises(ValueError, match="looks continuous"):
+        it.entropy_rate(labels / 7)
+    assert it.entropy_rate(labels / 7, categorical=True) == pytest.approx(
+        it.entropy_rate(labels, categorical=True)
+    )
+
+
 @pytest.mark.parametrize(
     "estimator", ["chance", "miller-madow", "grassberger", "chao-shen", "shrinkage", "nsb", "knn"]
 )
 def test_every_estimator_sees_the_same_windows(estimator):
     x, y = np.random.default_rng(1).normal(size=(2, 200)) if estimator == "knn" else (X, Y)
     past = np.column_stack([y[1:-1], y[:-2]])
-    options = {"estimator": estimator, "k": 4, "base": 10}
+    options = {"estimator": estimator, "k": 4 if estimator == "knn" else None, "base": 10}
     expected = it.mutual_information(x[1:-1], y[2:], given=past, **options)
     assert it.transfer_entropy(x, y, history=2, **options) == pytest.approx(expected, 1e-12)
     if estimator != "chance":
@@ -144,7 +173,7 @@ def test_lagged_information_at_either_sign():
         ([X, X], [Y], {"trials": True}, "2 trials and target has 1"),
         ([X, X], [Y, Y[1:]], {"trials": True}, "in trial 1"),
         ([X, X], [Y, Y], {}, "trials=True"),
-        (X, Y, {"local": True, "estimator": "nsb"}, "no value for each step"),
+        (X, Y, {"local": True, "estimator": "nsb"}, "for each row"),
         (np.linspace(0, 5, 200), Y, {}, "source looks continuous"),
         ([0, 1, None], [0, 1, 1], {}, "source has 1 missing value"),
         ([None, None, 1], [0, 1, 1], {"missing": "drop"}, "every window"),

@@ -2,8 +2,24 @@ import numpy as np
 import pytest
 
 import infotheory as it
-from infotheory.timeseries import surrogates
-from infotheory.timeseries.embedding import read_record
+from infotheory.data.variables import SampleOptions
+from infotheory.estimators.registry import get_estimator
+from infotheory.timeseries import resampling, surrogates
+from infotheory.timeseries.record import Arguments, read_record
+
+
+def record_of(trials, estimator="plugin"):
+    options = SampleOptions(missing="drop")
+    return read_record(Arguments({"x": trials}), True, get_estimator(estimator), options)
+
+
+def spellings(found):
+    """The distinct surrogates of a series of letters, with a dot for each gap."""
+    words = set()
+    for surrogate in map(found.build, found.draws):
+        (column,) = surrogate.series["x"].values()
+        words.add("".join(np.where(surrogate.gaps["x"], ".", column.labels[column.values])))
+    return words
 
 
 def sticky(rng, steps, stay=0.95):
@@ -21,19 +37,17 @@ def test_a_short_series_gets_every_rotation_once():
     assert result.pvalue == pytest.approx(np.mean(values >= values[0] - 1e-12))
 
 
-def test_values_rotate_within_their_trials_and_past_gaps(monkeypatch):
-    seen = set()
+def test_values_rotate_within_their_trials_and_past_gaps():
+    record = record_of([["a", None, "b", "c"], [None], ["d", "e"]])
+    found = spellings(resampling.rotations(record, "x", 99, np.random.default_rng(0)))
+    assert found == {x + y for x in ("a.bc.", "b.ca.", "c.ab.") for y in ("de", "ed")}
 
-    def watch(variables, *_):
-        (column,) = variables[0].values()
-        seen.add("".join(column.labels[column.values]))
-        return 0.0
 
-    monkeypatch.setattr(surrogates, "information", watch)
-    x = [["a", None, "b", "c"], [None], ["d", "e"]]
-    y = [[0, 1, 0, 1], [0], [1, 0]]
-    it.lagged_mutual_information_test(x, y, lags=0, trials=True, missing="drop", resamples=99)
-    assert seen == {first + second for first in ("abc", "bca", "cab") for second in ("de", "ed")}
+def test_a_column_that_is_also_given_moves_only_as_the_source():
+    x, y = np.random.default_rng(0).integers(2, size=(2, 100))
+    options = {"lag": 2, "resamples": 19}
+    named = it.transfer_entropy_test({"a": x, "b": y}, "a", "b", given="a", **options)
+    assert named == it.transfer_entropy_test(x, y, given=x, **options)
 
 
 def test_slow_independent_series_are_rarely_linked():
@@ -89,8 +103,8 @@ def test_a_shared_drift_is_not_enough():
 @pytest.mark.parametrize("binned", [False, True])
 def test_each_trial_is_cut_to_its_longest_loop(binned):
     trials = [[9, 0, 1, 2, 1, 3, 0, 8], [5, 5, 6, 7], [2, None, 3, 4, 2]]
-    record = read_record({"x": trials}, True, "drop", not binned)
-    kept = record.spread(~surrogates._closed(record, "x", binned).gaps["x"], slice(None))
+    record = record_of(trials, "knn" if binned else "plugin")
+    kept = np.split(~resampling.closed_loops(record, "x", binned).gaps["x"], [8, 12])
     assert [list(k) for k in kept] == [[0, 1, 1, 1, 1, 1, 0, 0], [1, 1, 1, 1], [1, 0, 1, 1, 0]]
 
 

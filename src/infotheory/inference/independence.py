@@ -1,32 +1,44 @@
 """The test of independence between two discrete variables."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any
 
 from infotheory._base.checks import check_choice, check_integer, generator, unit
+from infotheory._base.pickling import Stored
 from infotheory.counts import formulas
-from infotheory.estimators.chance import check_whole
+from infotheory.counts.sample_size import tabulate_sample
+from infotheory.data.variables import SampleOptions, read_pair
 from infotheory.inference.pvalues import RESAMPLES, automatic, resampling_pvalue
-from infotheory.inference.shuffling import MOST_ROWS, Shuffler, rounding, strata_of
-from infotheory.measures.arguments import pair_cells
+from infotheory.inference.shuffling import MOST_ROWS, Shuffler, Stratum, rounding, strata_of
 
 
 @dataclasses.dataclass(frozen=True)
-class IndependenceTest:
-    """The result of `independence_test`."""
+class IndependenceTest(Stored):
+    """The result of `independence_test`.
 
-    #: The plug-in mutual information, in the unit of `base`.
+    Attributes
+    ----------
+    statistic
+        The plug-in mutual information, in the unit of `base`.
+    pvalue
+        The chance of a statistic at least this large if the variables are independent.
+    method
+        What gave the p-value. It is never ``"auto"``.
+    df
+        (levels of x − 1) (levels of y − 1), summed over the strata, of the levels that occur there.
+    """
+
     statistic: float
     pvalue: float
-    #: What gave the p-value. It is never ``"auto"``.
     method: str
-    #: (levels of x − 1) (levels of y − 1), summed over the strata, of the levels that occur there.
     df: int
 
 
 def independence_test(
     x: Any,
     y: Any = None,
+    second: Any = None,
     *,
     given: Any = None,
     method: str = "auto",
@@ -34,24 +46,64 @@ def independence_test(
     rng: Any = 0,
     base: float = 2,
     weights: Any = None,
+    weight_kind: str | None = None,
     missing: str = "raise",
+    categorical: bool = False,
+    n_jobs: int | None = None,
 ) -> IndependenceTest:
     """Test whether I(X; Y), or I(X; Y | Z), is above what shuffling independent rows would give.
 
+    The p-value is the chance that shuffling y, within each value of `given`, gives at least the
+    observed plug-in information. For series, use `transfer_entropy_test`.
+
     Parameters
     ----------
+    x, y, second
+        Two columns of labels, as in ``independence_test(x, y)``; a table or a joint of counts and
+        two names in it, as in ``independence_test(frame, "a", "b")``; or a crosstab or a joint of
+        two variables alone. Several columns or a list of names act as one variable.
+    given
+        What to condition on: columns of labels, or names in the table.
     method
-        ``"permutation"`` shuffles y within each value of `given`. ``"g"`` refers G = 2n·I, in
-        nats, to χ² (Wilks, 1935), which fails on sparse tables. ``"auto"`` chooses from the
-        margins and reports its choice: ``"g-williams"`` (G with Williams' correction, if dense),
-        ``"exact"`` (2 × 2), ``"gamma"`` (a fit to the shuffled distribution, if many cells vary),
-        ``"permutation"``, or ``"bound"`` (a conservative tail beyond the reach of shuffling).
+        ``"permutation"`` shuffles. ``"g"`` refers G = 2n·I, in nats, to χ² (Wilks, 1935), which
+        fails on sparse tables. ``"auto"`` chooses from the margins and reports its choice:
+        ``"g-williams"`` (G with Williams' correction, if dense), ``"exact"`` (2 × 2), ``"gamma"``
+        (a fit to the shuffled distribution, if many cells vary), ``"permutation"``, or
+        ``"bound"`` (a conservative tail beyond the reach of shuffling).
     resamples
         The number of shuffles. ``"auto"`` takes fewer where each is costly.
     rng
         A seed or a generator; None gives new shuffles on each call.
-    x, y, given, base, weights, missing
-        As in `mutual_information`. Counts and weights must be whole.
+    base
+        The base of the logarithm in the statistic: 2 for bits, ``math.e`` for nats.
+    weights
+        One weight a row, or the name of a column of them.
+    weight_kind
+        ``"frequency"`` if a weight says how often its row was seen. ``"sampling"`` for survey
+        weights: the test then uses the effective number of rows.
+    missing
+        ``"raise"``, ``"drop"`` to leave out incomplete rows, or ``"category"`` to count a missing
+        value as a label.
+    categorical
+        If True, the values are labels, however much they look like measurements.
+    n_jobs
+        Threads for counting; None uses every core.
+
+    Returns
+    -------
+    IndependenceTest
+        With `statistic`, `pvalue`, `method` and `df`.
+
+    Raises
+    ------
+    ValueError
+        If a column looks continuous or has missing values, or if the number of rows is unknown,
+        as in a distribution of probabilities.
+
+    References
+    ----------
+    Wilks (1935), "The likelihood test of independence in contingency tables".
+    Williams (1976), "Improved likelihood ratio tests for complete contingency tables".
 
     Examples
     --------
@@ -60,26 +112,41 @@ def independence_test(
     (1.0, 0.0286, 'exact')
     """
     check_choice("method", method, ["auto", "permutation", "g"])
-    resamples, nats = check_integer("resamples", resamples), unit(base)
+    resamples = check_integer("resamples", resamples)
+    nats = unit(base)
     shuffler = Shuffler(generator(rng))
-    cells = pair_cells(x, y, given, weights, missing, "independence_test")
-    check_whole(cells, "independence_test")
-    information, strata = formulas.information(cells), strata_of(cells)
-    statistic, df = cells.total * information, sum(stratum.df for stratum in strata)
+    options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+    sample = tabulate_sample(read_pair(x, y, second, given, options), "independence_test")
+
+    information = formulas.information(sample.table)
+    statistic = sample.effective.total * information
+    strata = strata_of(sample.effective)
+    df = sum(stratum.df for stratum in strata)
     if method == "auto":
         pvalue, method = automatic(statistic, strata, shuffler, resamples, stop_early=False)
-    elif not strata:
+    elif not strata:  # no shuffle changes the table
         pvalue = 1.0
     elif method == "g":
-        from scipy.special import chdtrc
-
-        pvalue = float(chdtrc(df, 2 * statistic))
-    elif strata[-1].n < MOST_ROWS:
-        null = shuffler.statistics(strata, 0, resamples)
-        pvalue = resampling_pvalue(statistic - rounding(strata), null)
+        pvalue = _g_pvalue(statistic, df)
     else:
+        pvalue = _permutation_pvalue(statistic, strata, shuffler, resamples)
+    return IndependenceTest(information / nats, pvalue, method, df)
+
+
+def _g_pvalue(statistic: float, df: int) -> float:
+    from scipy.special import chdtrc
+
+    return float(chdtrc(df, 2 * statistic))
+
+
+def _permutation_pvalue(
+    statistic: float, strata: Sequence[Stratum], shuffler: Shuffler, resamples: int
+) -> float:
+    largest = max(stratum.n for stratum in strata)
+    if largest >= MOST_ROWS:
         raise ValueError(
             f'method="permutation" shuffles fewer than {MOST_ROWS:,} rows, and there are '
-            f'{strata[-1].n:,}; pass method="auto"'
+            f'{largest:,}; pass method="auto"'
         )
-    return IndependenceTest(information / nats, pvalue, method, df)
+    null = shuffler.statistics(strata, 0, resamples)
+    return resampling_pvalue(statistic - rounding(strata), null)

@@ -2,15 +2,26 @@
 
 import dataclasses
 
+from infotheory._base.pickling import Stored
+
 
 @dataclasses.dataclass(frozen=True)
-class SurrogateTest:
-    """The result of `transfer_entropy_test`."""
+class SurrogateTest(Stored):
+    """The result of `transfer_entropy_test`.
 
-    #: The transfer entropy, in the unit of `base`.
+    Attributes
+    ----------
+    statistic
+        The transfer entropy, in the unit of `base`.
+    pvalue
+        The chance of a statistic at least this large if the source is independent of the rest.
+    chance
+        The surrogates' mean: what the estimator reports where nothing is transferred.
+    resamples
+        The number of surrogates. The p-value is at least 1 / (resamples + 1).
+    """
+
     statistic: float
     pvalue: float
-    #: The surrogates' mean: what the estimator reports where nothing is transferred.
     chance: float
-    #: The number of surrogates. The p-value is at least 1 / (resamples + 1).
     resamples: int

@@ -1,144 +1,119 @@
-"""Time series as windows: shifted views that never cross a gap or the end of a trial."""
+"""Series as windows: shifted views that never cross a gap or the end of a trial.
 
-from collections.abc import Iterable, Mapping, Sequence, Set
+Every measure of series is an entropy or an information of such windows, so any estimator serves.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from numbers import Integral
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from infotheory._base.arrays import Array, check_fits
-from infotheory._base.checks import check_choice, plural
-from infotheory.counts.samples import MISSING, check_discrete, count_columns, missing_error
-from infotheory.data.columns import Column
-from infotheory.data.encoding import concatenated
-from infotheory.data.frames import read_groups, row_count
-from infotheory.distributions.base import Discrete
+from infotheory._base.checks import check_integer, check_unique, is_collection, plural
+from infotheory.data.variables import Variables
+from infotheory.timeseries.record import Columns, Record
 
-#: One variable of a window at time t: for each series in it, how many steps before t it is read.
+#: One variable at time t: for each series in it, how many steps before t it is read, ascending.
 Lags: TypeAlias = Mapping[str, Sequence[int]]
-Columns: TypeAlias = dict[str, Column]
+#: The times t that have a window. A slice where it can be, since that copies nothing.
+Times: TypeAlias = Array | slice
 
 
-class Record(NamedTuple):
-    """Series on one clock, with their trials stored one after another."""
+class Embedding(NamedTuple):
+    """The shape of a window: the variables of a measure, and what it is conditioned on."""
 
-    #: The columns of each argument.
-    series: dict[str, Columns]
-    lengths: Array
-    #: The steps at which a series is missing, for those that have any to drop.
-    gaps: dict[str, Array]
+    variables: list[Lags]
+    given: Lags
 
-    def steps(self, variables: Sequence[Lags]) -> Array | slice:
-        """The times t at which every one of the variables can be read."""
-        runs = [lags for variable in variables for lags in variable.values()]  # each is sorted
-        back, ahead = max(0, *(r[-1] for r in runs)), max(0, *(-r[0] for r in runs))
-        longest, total = int(self.lengths.max()), int(self.lengths.sum())
-        if longest <= back + ahead:
-            raise ValueError(
-                f"the longest series has {plural(longest, 'step')} and one window takes "
-                f"{back + ahead + 1:,}; pass longer series, or a shorter history or lag"
-            )
-        width = sum(len(self.series[n]) * len(lags) for v in variables for n, lags in v.items())
+    def reads(self) -> list[tuple[str, Sequence[int]]]:
+        """Each series that a window reads, with its lags."""
+        return [item for variable in (*self.variables, self.given) for item in variable.items()]
+
+    def times(self, record: Record) -> Times:
+        """The times at which the whole window lies in one trial and holds no gap."""
+        reads = self.reads()
+        back = max(0, *(lags[-1] for _, lags in reads))
+        ahead = max(0, *(-lags[0] for _, lags in reads))
+        _check_span(record, back + ahead + 1)
+        total = record.total
+        width = sum(len(record.series[role]) * len(lags) for role, lags in reads)
         check_fits(8 * total * width, f"windows of {width:,} values", "pass a shorter history")
-        if len(self.lengths) == 1 and not self.gaps:
+        if len(record.lengths) == 1 and not record.gaps:
             return slice(back, total - ahead)
-        since = np.arange(total) - np.repeat(self.lengths.cumsum() - self.lengths, self.lengths)
-        inside = (since >= back) & (since < np.repeat(self.lengths - ahead, self.lengths))
-        for name, lags in (item for variable in variables for item in variable.items()):
-            for lag in lags if name in self.gaps else ():
-                inside &= ~np.roll(self.gaps[name], lag)
-        if not inside.any():
+
+        since_start = record.since_start()
+        stops = (record.lengths - ahead).repeat(record.lengths)
+        is_whole = (since_start >= back) & (since_start < stops)
+        for role, lags in reads:
+            if role in record.gaps:
+                for lag in lags:
+                    is_whole &= ~np.roll(record.gaps[role], lag)
+        if not is_whole.any():
             raise ValueError(
                 'every window has a missing value; pass a shorter history, or missing="category"'
             )
-        return np.flatnonzero(inside)
+        return np.flatnonzero(is_whole)
 
-    def read(self, variable: Lags, steps: Array | slice) -> Columns:
-        """The columns of a variable, with a row for each of `steps`."""
-        columns = {}
-        for name, lags in variable.items():
-            for lag in lags:
-                rows = _earlier(steps, lag)
-                for title, column in self.series[name].items():
-                    columns[f"{title} at lag {lag}"] = column.take(rows)
-        return columns
+    def windows(self, record: Record, times: Times) -> Variables:
+        """The variables, with one row for each of `times`."""
+        columns: Columns = {}
+        groups = []
+        for variable in (*self.variables, self.given):
+            start = len(columns)
+            for role, lags in variable.items():
+                for lag in lags:
+                    rows = _earlier(times, lag)
+                    for title, column in record.series[role].items():
+                        columns[f"{title} at lag {lag}"] = column.take(rows)
+            groups.append(list(range(start, len(columns))))
+        given = groups.pop()
+        return Variables(columns, groups, given, record.options)
 
-    def spread(self, values: Array, steps: Array | slice) -> list[Array]:
-        """For each trial, an array with `values` at their steps and NaN at the others."""
-        full = np.full(self.lengths.sum(), np.nan)
-        full[steps] = values
-        return np.split(full, self.lengths.cumsum()[:-1])
+
+def past(option: str, steps: int, nearest: int = 1) -> range:
+    """The lags of a history of `steps`, which the user passed as `option`."""
+    return range(nearest, nearest + check_integer(option, steps))
 
 
-def read_record(series: Mapping[str, Any], trials: bool, missing: str, discrete: bool) -> Record:
-    """Check and line up the arguments. Labels and `discrete` floats are encoded here, once."""
-    check_choice("missing", missing, MISSING)
-    if not isinstance(trials, bool | np.bool_):
-        raise TypeError("trials must be True or False; with True, pass each series as a list")
-    for name, values in series.items():
-        if isinstance(values, Discrete):
-            raise TypeError(f"{name} is a distribution, which has no order in time; pass samples")
-    if trials:
-        columns, groups, lengths = _read_trials(series)
+def transfer_embedding(
+    record: Record, history: int, lag: int, source_history: int, given_history: int
+) -> Embedding:
+    """The source's past and the target's present, given the past of the target and any others."""
+    given = {"target": past("history", history)}
+    given_lags = past("given_history", given_history)
+    if "given" in record.series:
+        given["given"] = given_lags
+    source_lags = past("source_history", source_history, check_integer("lag", lag))
+    return Embedding([{"source": source_lags}, {"target": [0]}], given)
+
+
+def lagged_embeddings(record: Record, lags: Any) -> dict[int, Embedding]:
+    """For each of the user's `lags`: x that long ago and y now, given any others now."""
+    if not (is_collection(lags) or isinstance(lags, Iterator)):
+        lags = range(check_integer("lags", lags, 0) + 1)
+    if isinstance(lags, range):  # it may be vast, so only its ends are read until it is checked
+        extremes = [*lags[:1], *lags[-1:]]
     else:
-        columns, groups = read_groups(series)
-        lengths = [row_count(columns)]
-    titles = list(columns)
-    record = Record({}, np.array(lengths), {})
-    for name, group in zip(series, groups, strict=True):
-        if len(group) > sum(lengths):
-            raise ValueError(
-                f"{name} has {len(group):,} variables and only {plural(sum(lengths), 'step')}; "
-                "time runs down the rows, so transpose it, or pass trials=True if each row is a "
-                "trial"
-            )
-        record.series[name] = {}
-        for title in (titles[i] for i in group):
-            column = _encoded(title, columns[title]) if discrete else columns[title]
-            record.series[name][title] = column
-            absent = column.missing()
-            if absent is not None and missing == "raise":
-                raise missing_error(title, int(absent.sum()))
-            if absent is not None and missing == "drop":
-                record.gaps[name] = absent | record.gaps.get(name, False)
-    return record
+        extremes = lags = list(lags)
+    if not lags or any(isinstance(lag, bool) or not isinstance(lag, Integral) for lag in extremes):
+        raise ValueError("lags must be whole numbers; pass a list of them, or n for 0 to n")
+    _check_span(record, max(abs(int(lag)) for lag in extremes) + 1)
+    check_unique("lags", lags)
+    given = {"given": [0]} if "given" in record.series else {}
+    return {lag: Embedding([{"x": [lag]}, {"y": [0]}], given) for lag in map(int, lags)}
 
 
-def _earlier(steps: Array | slice, lag: int) -> Array | slice:
-    return slice(steps.start - lag, steps.stop - lag) if isinstance(steps, slice) else steps - lag
+def _check_span(record: Record, span: int) -> None:
+    longest = int(record.lengths.max())
+    if longest < span:
+        raise ValueError(
+            f"the longest series has {plural(longest, 'step')} and one window takes {span:,}; "
+            "pass longer series, or a shorter history or lag"
+        )
 
 
-def _encoded(title: str, column: Column) -> Column:
-    if column.labels is None and column.mask is None and column.values.dtype.kind in "iub":
-        return column
-    counted = count_columns({title: column})
-    check_discrete({title: column}, counted, None, declared=False)
-    return Column(counted.columns[0].values, counted.columns[0].labels)
-
-
-def _read_trials(series: Mapping[str, Any]) -> tuple[Columns, list[list[int]], list[int]]:
-    listed = {}
-    for name, values in series.items():
-        table = hasattr(values, "columns") or isinstance(values, Mapping | Set | str)
-        listed[name] = [] if table or not isinstance(values, Iterable) else list(values)
-        if not listed[name] or any(np.isscalar(trial) for trial in listed[name]):
-            raise TypeError(
-                f"{name} is not a list of trials; with trials=True pass a list of series, or an "
-                "array with one row a trial"
-            )
-    first, count = next((name, len(found)) for name, found in listed.items())
-    for name, found in listed.items():
-        if len(found) != count:
-            raise ValueError(
-                f"{first} has {plural(count, 'trial')} and {name} has {len(found)}; pass the same "
-                "trials of each"
-            )
-    read = []
-    for i in range(count):
-        try:
-            read.append(read_groups({name: found[i] for name, found in listed.items()}))
-        except ValueError as error:
-            raise ValueError(f"in trial {i}, {error}") from None
-        if read[i][0].keys() != read[0][0].keys():
-            raise ValueError(f"trials 0 and {i} have different columns; pass the same in each")
-    columns = {title: concatenated(*(c[title] for c, _ in read)) for title in read[0][0]}
-    return columns, read[0][1], [row_count(c) for c, _ in read]
+def _earlier(times: Times, lag: int) -> Times:
+    if isinstance(times, slice):
+        return slice(times.start - lag, times.stop - lag)
+    return times - lag
