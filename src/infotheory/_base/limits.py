@@ -8,10 +8,9 @@ import math
 import os
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 
-_CGROUPS = Path("/sys/fs/cgroup")
-_MEMBERSHIP = Path("/proc/self/cgroup")
+_CGROUPS = "/sys/fs/cgroup"
+_MEMBERSHIP = "/proc/self/cgroup"
 #: Bytes of memory assumed where the system does not say.
 _ASSUMED_MEMORY = 2**35
 
@@ -31,7 +30,8 @@ def usable_memory() -> int:
         return _ASSUMED_MEMORY
     limits = [os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")]
     for group in _control_groups("memory"):
-        limits += _numbers(group / "memory.max") + _numbers(group / "memory.limit_in_bytes")
+        limits += _numbers(f"{group}/memory.max")
+        limits += _numbers(f"{group}/memory.limit_in_bytes")  # its name in version 1
     return min(limits)
 
 
@@ -39,34 +39,37 @@ def usable_memory() -> int:
 def _core_quotas() -> list[int]:
     quotas = []
     for group in _control_groups("cpu"):
-        version_1 = _numbers(group / "cpu.cfs_quota_us") + _numbers(group / "cpu.cfs_period_us")
-        match version_1 or _numbers(group / "cpu.max"):
+        version_1 = _numbers(f"{group}/cpu.cfs_quota_us")
+        version_1 += _numbers(f"{group}/cpu.cfs_period_us")
+        match version_1 or _numbers(f"{group}/cpu.max"):
             case [quota, period]:  # without a limit, the quota is "max" or -1
                 quotas.append(math.ceil(quota / period))
     return quotas
 
 
-def _control_groups(controller: str) -> Iterator[Path]:
+def _control_groups(controller: str) -> Iterator[str]:
     """The folders of this process's Linux control groups and their parents, whose limits bind."""
     for line in _text(_MEMBERSHIP).splitlines():
         _, controllers, path = line.split(":", 2)
         if not controllers:  # version 2 has one tree for all controllers
             root = _CGROUPS
         elif controller in controllers.split(","):
-            root = _CGROUPS / controller
+            root = f"{_CGROUPS}/{controller}"
         else:
             continue
-        group = Path(path.lstrip("/"))
-        yield from (root / folder for folder in (group, *group.parents))
+        names = path.rstrip("/").split("/")
+        for depth in range(len(names)):
+            yield root + "/".join(names[: depth + 1])
 
 
-def _numbers(path: Path) -> list[int]:
+def _numbers(path: str) -> list[int]:
     return [int(word) for word in _text(path).split() if word.isdecimal()]
 
 
-def _text(path: Path) -> str:
+def _text(path: str) -> str:
     try:
-        return path.read_text(errors="replace")
+        with open(path, errors="replace") as file:
+            return file.read()
     except OSError:
         return ""
 

@@ -169,6 +169,8 @@ def _renumbered(codes: Array, new: Array) -> Array:
 
 def _objects(values: Collection[Any]) -> Array:
     """An array of these very objects. `np.array` would convert them, and unpack tuples."""
+    if isinstance(values, np.ndarray):
+        return values.astype(object, copy=False)
     return np.fromiter(values, object, len(values))
 
 

@@ -6,7 +6,7 @@ All knowledge of those libraries' types is here. None is imported in order to re
 import datetime
 import functools
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -31,7 +31,7 @@ class Dictionary(NamedTuple):
     """Each row's position in `labels`, or -1. Labels may repeat, or be missing values."""
 
     codes: Array
-    labels: list[Any]
+    labels: Collection[Any]
     categorical: bool = False
     ordered: bool = False
     #: Whether the labels are known to be different texts, which saves comparing them.
@@ -233,14 +233,14 @@ def _arrow_codes(coded: Any) -> Array:
     return _arrow_values(indices)
 
 
-def _arrow_labels(distinct: Any) -> list[Any]:
+def _arrow_labels(distinct: Any) -> Collection[Any]:
     import pyarrow as pa
 
     kind = distinct.type
     if pa.types.is_time(kind):
         return _times_of_day(distinct.cast(pa.time64("ns")).cast("int64").to_pylist())
     if pa.types.is_string(kind) or pa.types.is_large_string(kind):
-        return list(_arrow_values(distinct))  # many times quicker than to_pylist
+        return _arrow_values(distinct)  # many times quicker than to_pylist
     return list(distinct.to_pylist())
 
 
