@@ -8,10 +8,9 @@ from collections.abc import Sequence
 
 
 def run() -> int:
-    """`main` as a whole process. Collecting garbage while importing and exiting only costs time."""
-    gc.set_threshold(1_000_000)
+    """`main` as a whole process."""
     status = main()
-    gc.freeze()
+    gc.freeze()  # collecting garbage on the way out would only cost time
     return status
 
 
@@ -20,7 +19,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         import typer
     except ModuleNotFoundError:
-        packages = "typer duckdb pyarrow python-calamine scikit-learn matplotlib"
+        packages = "typer duckdb pyarrow python-calamine pyreadstat scikit-learn matplotlib"
         return _fail(f"the command needs the cli extra; run: pip install {packages}")
     from infotheory.cli.commands import app
 
@@ -36,12 +35,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
-        return _fail(re.sub(r'\b(missing|estimator|method)="([\w-]+)"', r"--\1 \2", str(error)))
+        return _fail(_with_flags(str(error)))
     except Exception as error:
         if not hasattr(error, "format_message"):  # Typer does not export its usage errors' base
             raise
         return _fail(f"{error.format_message()} (see --help)", 2)
     return int(status or 0)
+
+
+def _with_flags(message: str) -> str:
+    """Python's keywords as the command spells them: missing="drop" is --missing drop."""
+    return re.sub(r'\b(missing|estimator|method)="([\w-]+)"', r"--\1 \2", message)
 
 
 def _fail(message: str, status: int = 1) -> int:

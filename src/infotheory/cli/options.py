@@ -13,6 +13,8 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from infotheory.cli.output import Report
 
+_STANDARD_INPUT = 0
+
 Target = Annotated[str, Option("--target", "-t", metavar="COLUMN", help="The column to explain.")]
 Given = Annotated[
     list[str] | None, Option(metavar="COLUMN", help="Condition on this column. Repeatable.")
@@ -44,7 +46,7 @@ Base = Annotated[
 
 
 def _files(
-    file: Annotated[str, Argument(metavar="FILE", help="A table, a quoted glob, or - for a pipe.")],
+    file: Annotated[str, Argument(metavar="FILE", help="A table, a folder, a quoted glob, or -.")],
     *,
     format: Annotated[str | None, Option(metavar="table|csv|json", help="How to print.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write here instead.")] = None,
@@ -62,6 +64,10 @@ def _files(
         list[int] | None, Option(metavar="N", help="A line to skip. Repeatable.")
     ] = None,
     footer: Annotated[int | None, Option(help="Rows at the end to leave out.")] = None,
+    keep_case: Annotated[bool, Option("--keep-case", help="Keep Male and MALE apart.")] = False,
+    first_year: Annotated[
+        int | None, Option(metavar="YEAR", help="The earliest year that two digits can mean.")
+    ] = None,
 ) -> None:
     """Only its signature is used."""
 
@@ -73,16 +79,20 @@ def on_a_file(command: Callable[..., "Report"]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(file: str, format: Any, output: Any, plot: Any, **options: Any) -> None:
-        from infotheory.cli.output import Destination
+        from infotheory.cli.destination import Destination
         from infotheory.io.files import File
 
-        destination = Destination.checked(file, format, output, plot)
         reading = {p.name: options.pop(p.name) for p in shared if p.name in options}
-        if file == "-" and sys.stdin.isatty():
+        if file != "-":
+            table = File(file, **reading)
+            destination = Destination.checked(table.paths, format, output, plot)
+        elif sys.stdin.isatty():
             raise ValueError("FILE is - and nothing is piped in; pipe a table, or pass a path")
-        destination.write(
-            command(File(sys.stdin.buffer if file == "-" else file, **reading), **options)
-        )
+        else:
+            destination = Destination.checked([_STANDARD_INPUT], format, output, plot)
+            table = File(sys.stdin.buffer, **reading)
+        report = command(table, **options)
+        destination.write(report, table.notes)
 
     parameters = [path, *own, *shared]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
