@@ -1,7 +1,9 @@
 import csv
+import gc
 import gzip
 import io
 import json
+import os
 import subprocess
 import sys
 
@@ -10,6 +12,7 @@ import pytest
 from support import HEART
 
 import infotheory as it
+from infotheory import cli
 from infotheory.cli import destination, main
 
 COMMANDS = {
@@ -137,3 +140,41 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 def test_a_small_job_loads_little(arguments, heavy):
     code = f"import sys, infotheory.cli as c; c.main({arguments}); print(*sys.modules)"
     assert not heavy & set(process("-c", code, text=True).stdout.split())
+
+
+@pytest.mark.parametrize("source", ["*.csv", "."])
+def test_output_never_replaces_an_input(tmp_path, capsys, source):
+    (path := tmp_path / "a.csv").write_bytes(HEART.read_bytes())
+    assert main(["rank", str(tmp_path / source), "-t", "sex", "-o", str(path)]) == 1
+    assert "is the input file" in capsys.readouterr().err
+    assert path.read_bytes() == HEART.read_bytes()
+
+
+@pytest.mark.parametrize("output", [[], ["-o", "/dev/stdout"]])
+def test_csv_goes_on_from_a_log_s_end_in_utf8(tmp_path, output):
+    (table := tmp_path / "t.csv").write_text("größe→,y\n1,a\n2,b\n", encoding="utf-8")
+    (log := tmp_path / "log").write_text("earlier\n")
+    command = [sys.executable, "-m", "infotheory", "entropy", table, "--format", "csv", *output]
+    with log.open("ab") as stream:
+        environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
+        subprocess.run(command, stdout=stream, env=environment, check=True)
+    text = log.read_text(encoding="utf-8")
+    assert text.startswith("earlier\n")
+    assert "größe→" in text
+
+
+def test_lines_left_out_are_printed_apart_from_data(tmp_path, capsys):
+    (path := tmp_path / "t.csv").write_text("Heart disease\n\n" + HEART.read_text())
+    main(["entropy", str(path)])
+    assert "line 1 (above the table)" in capsys.readouterr().out
+    main(["entropy", str(path), "--format", "json"])
+    out, error = capsys.readouterr()
+    assert json.loads(out)
+    assert "line 1 (above the table)" in error
+
+
+def test_the_process_keeps_collecting_garbage(monkeypatch):
+    usual = gc.get_threshold()
+    monkeypatch.setattr(cli, "main", lambda: (gc.isenabled(), gc.get_threshold()))
+    monkeypatch.setattr(gc, "freeze", lambda: None)
+    assert cli.run() == (True, usual)

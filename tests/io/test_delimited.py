@@ -39,6 +39,7 @@ SAVED = {
 }
 
 
+@pytest.mark.usefixtures("either_size")
 @pytest.mark.parametrize("way", SAVED)
 def test_as_saved_equals_clean(way):
     pd.testing.assert_frame_equal(read(SAVED[way]), pd.read_csv(io.StringIO(CLEAN)))
@@ -104,6 +105,7 @@ def test_the_header_is_found(text, names, rows):
         ("a,b\n", "no rows", {"header": False}, 1),
     ],
 )
+@pytest.mark.usefixtures("either_size")
 def test_doubt_is_an_error_that_an_option_settles(text, message, option, rows):
     with pytest.raises(ValueError, match=message) as caught:
         read(text)

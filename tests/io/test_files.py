@@ -6,6 +6,7 @@ import io
 import subprocess
 import sys
 import tempfile
+import threading
 from decimal import Decimal
 
 import numpy as np
@@ -16,8 +17,10 @@ import pyarrow.parquet as pq
 import pytest
 from support import DATA, HEART
 
+import infotheory as it
 from infotheory.io import readers, sql
 from infotheory.io.files import File
+from infotheory.io.survey import TypeSurvey
 
 EXPECTED = pd.read_csv(HEART)
 
@@ -44,6 +47,7 @@ WRITERS = {
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.usefixtures("either_size")
 def test_each_format_by_path_and_as_a_stream(tmp_path, suffix):
     path = tmp_path / f"it's [1] (copy).{suffix}"
     WRITERS[suffix](path)
@@ -63,6 +67,7 @@ def test_a_file_cut_short_is_refused_in_one_line(tmp_path, suffix):
 
 
 @pytest.mark.parametrize("codec", ["gzip", "zstd"])
+@pytest.mark.usefixtures("either_size")
 def test_a_long_compressed_file_cut_short_loses_no_rows_silently(codec):
     text = "".join(f"{i}{'x' * 50}\n" for i in range(60_000)).encode()
     whole = pa.compress(text, codec, True)
@@ -78,6 +83,7 @@ def test_the_headerless_cleveland_file_loses_no_row():
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "jsonl"])
+@pytest.mark.usefixtures("either_size")
 def test_chunks_are_small_ordered_and_alike(tmp_path, monkeypatch, suffix):
     monkeypatch.setattr(readers, "BATCH_BYTES", 2**17)
     n = 12_000
@@ -175,6 +181,7 @@ def test_a_sheet_must_be_chosen_among_several(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "parquet", "json"])
+@pytest.mark.usefixtures("either_size")
 def test_names_and_labels_are_never_sql(tmp_path, suffix):
     odd = ["x'); SELECT 1; --", 'a"b', "$1$", "*", "#1", "$.a", "select", "SELECT"]
     frame = pd.DataFrame([odd[1:] + odd[:1]], columns=odd)
@@ -246,3 +253,31 @@ def test_importing_loads_no_reader():
     code = "import sys, infotheory.io.files; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"duckdb", "pandas", "pyarrow"} & set(loaded)
+
+
+def test_a_rewritten_file_is_read_afresh(tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,b\n1,x\n")
+    file = File(path)
+    begun = file.chunks()
+    path.write_text("c,d\nyes,2.5\n")
+    assert values(file.read()) == {"c": ["yes"], "d": [2.5]}
+    with pytest.raises(ValueError, match="changed while it was being read"):
+        list(begun)
+
+
+def test_a_path_through_a_link_is_the_system_s(tmp_path):
+    (tmp_path / "far" / "inner").mkdir(parents=True)
+    (tmp_path / "link").symlink_to(tmp_path / "far" / "inner")
+    (tmp_path / "x.csv").write_text("near\n1\n")
+    (tmp_path / "far" / "x.csv").write_text("far\n1\n")
+    assert File(f"{tmp_path}/link/../x.csv").names == ["far"]
+
+
+def test_the_type_pass_runs_where_ctrl_c_arrives(monkeypatch):
+    def interrupted(self, batch):
+        assert threading.current_thread() is threading.main_thread()
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(TypeSurvey, "see", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        it.rank_features(File(HEART), "disease")

@@ -93,3 +93,65 @@ def test_day_or_month_first():
     assert column("01/02/2024", date_order="dmy") == [pd.Timestamp("2024-02-01")]
     assert column("01/02/2024", date_order="mdy") == [pd.Timestamp("2024-01-02")]
     assert len(File(io.BytesIO(b"x,y\n01/02/2024,1\n")).read(["y"])) == 1
+
+
+def test_a_few_words_among_many_numbers_leave_the_numbers_numbers():
+    numbers = [i + 0.5 for i in range(12)]
+    cells = "|".join(map(str, numbers))
+    assert column(f"<10|{cells}|?| see note") == ["<10", *numbers, None, "see note"]
+    assert column(f"{cells}|007") == [*map(str, numbers), "007"]
+    words = [f"code {letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+    assert column("|".join([*map(str, range(40)), *words]))[0] == "0"
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        ("Male|MALE|male|Female", 2),
+        ("Yes|yes|No|NO", 2),
+        ("New York|new york|NEW YORK", 1),
+        ("AA|Aa|aa", 3),
+        ("AABB|Aabb|aabb", 3),
+        ("Mb|MB", 2),
+        ("xKcd|XkcD", 2),
+    ],
+)
+def test_letter_case_merges_words_and_not_codes(cells, labels):
+    assert len(set(column(cells))) == labels
+    assert column(cells, keep_case=True) == cells.split("|")
+
+
+def test_case_variants_are_named():
+    notes = File(io.BytesIO(b"sex,unit,gene\nMale,Mb,Aa\nMALE,MB,aa\n"), header=True).notes
+    assert len(notes) == 2
+    assert "'Male' and 'MALE' were read as one" in notes[0]
+    assert "'Mb' and 'MB' differ only in letter case" in notes[1]
+
+
+@pytest.mark.parametrize("cells", ["A|B|AB|O|NA", "OK|FAIL|NA", "OK|KO|NA", "CC|CT|TT|NA"])
+def test_na_is_missing_beside_capitals_that_are_not_places(cells):
+    assert column(cells)[-1] is None
+
+
+@pytest.mark.parametrize(
+    "years", [[1955], [2024], [1931, 1968, 1999, 2004], [2019, 2030, 2049], [1969, 1970]]
+)
+def test_years_of_two_digits_keep_their_order(years):
+    cells = "|".join(f"31/01/{year % 100:02}" for year in years)
+    assert [day.year for day in column(cells)] == years
+    assert [day.year for day in column(cells, first_year=1900)] == [1900 + y % 100 for y in years]
+
+
+def test_times_of_day_are_ordered():
+    expected = [pd.Timedelta(hours=9, minutes=5), pd.Timedelta(hours=23, seconds=1.5), None]
+    assert column("9:05|23:00:01.5|") == expected
+
+
+def test_columns_that_share_their_calls_keep_their_own_types():
+    columns = ["1|2", "1|?", "1|2.5", f"1|{2**63}", f"1|{2**64}", "1|x", "1|-1", "1|007"]
+    columns += ["2024-01-31|2024-02-31", "2024-01-31|2024-02-01"]
+    rows = zip(*(cells.split("|") for cells in columns), strict=True)
+    frame = File(io.BytesIO("\n".join(map(";".join, rows)).encode()), header=False).read()
+    for name, cells in zip(frame, columns, strict=True):
+        assert [None if pd.isna(x) else x for x in frame[name].tolist()] == column(cells)
+    assert [str(dtype) for dtype in frame.dtypes[:4]] == ["int64", "Int64", "float64", "uint64"]

@@ -22,6 +22,27 @@ def ranking(frame: Any, *, top: int = 20, ax: "Axes | None" = None) -> "Axes":
     """The first `top` rows of `rank_features`, `select_features` or `describe_columns`.
 
     Of a ranking it also shows the plug-in mutual information, and hatches q-values above 0.05.
+
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        The result of one of those functions.
+    top : int, default 20
+        The most columns to draw.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import infotheory as it
+    >>> data = {"a": [0, 0, 1, 1] * 10, "b": [0, 1] * 20, "y": [0, 1, 1, 0] * 10}
+    >>> ranking(it.rank_features(data, "y")).get_xlabel()
+    'Score (bits)'
     """
     column = "entropy" if "entropy" in getattr(frame, "columns", ()) else "score"
     unit = frame_unit("frame", frame, [column], "rank_features or select_features")
@@ -33,7 +54,29 @@ def ranking(frame: Any, *, top: int = 20, ax: "Axes | None" = None) -> "Axes":
 
 
 def interactions(frame: Any, *, top: int = 20, ax: "Axes | None" = None) -> "Axes":
-    """The synergy of the first `top` pairs of `find_interactions`, hatched where q > 0.05."""
+    """The synergy of the first `top` pairs of `find_interactions`, hatched where q > 0.05.
+
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        The result of `find_interactions`.
+    top : int, default 20
+        The most pairs to draw.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import infotheory as it
+    >>> data = {"a": [0, 0, 1, 1] * 10, "b": [0, 1] * 20, "y": [0, 1, 1, 0] * 10}
+    >>> interactions(it.find_interactions(data, "y")).get_xlabel()
+    'Synergy (bits)'
+    """
     unit = frame_unit("frame", frame, ["first", "second", "synergy"], "find_interactions")
 
     def name(panel: Panel, row: int) -> str:

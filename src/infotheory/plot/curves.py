@@ -5,18 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from infotheory._base.arrays import Array
 from infotheory._base.checks import check_integer, plural, unit, unit_name
-from infotheory.counts.formulas import count_log_count
-from infotheory.data.columns import read_column
+from infotheory.data.columns import as_ordered, read_column
 from infotheory.distributions.marginal import Distribution
 from infotheory.plot.inputs import fitted_model
 from infotheory.plot.panel import Panel, showing
 from infotheory.plot.style import COLORS
-from infotheory.trees.features import midpoints, rank_columns
 from infotheory.trees.growing import read_classes
-from infotheory.trees.scan import MISSING, ROW
-from infotheory.trees.splits import best_split
+from infotheory.trees.splits import best_split, threshold_gains
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -29,7 +25,19 @@ def entropy_curve(
 ) -> "Axes":
     """Entropy against one class's share, the other classes sharing the rest evenly.
 
-    `classes` is a number of classes, or a list of them for one curve each.
+    Parameters
+    ----------
+    classes : int or list of int, default 2
+        A number of classes, or a list of them for one curve each.
+    base : float, default 2
+        The base of the logarithm: 2 gives bits.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
 
     Examples
     --------
@@ -67,6 +75,22 @@ def gain_curve(x: Any, y: Any, *, base: float = 2, ax: "Axes | None" = None) -> 
 
     Missing values of `x` go to the better side, as in `best_split`.
 
+    Parameters
+    ----------
+    x : array-like
+        Numbers or dates, one for each row.
+    y : array-like
+        The class of each row.
+    base : float, default 2
+        The base of the logarithm: 2 gives bits.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
     Examples
     --------
     >>> gain_curve([1, 2, 3, 4], ["no", "no", "yes", "yes"]).get_title()
@@ -74,27 +98,24 @@ def gain_curve(x: Any, y: Any, *, base: float = 2, ax: "Axes | None" = None) -> 
     """
     column = read_column("x", x)
     best = best_split(x, y, base=base)
-    ranked = rank_columns({"x": column}, 1)
-    if ranked.features[0].levels is not None:
+    if as_ordered(column) is None:
         raise TypeError("x holds categories, which have no thresholds; use plot.split(y, x)")
-    rows, ranks = ranked.entries[0] & ROW, ranked.entries[0] >> 32
-    known = int(np.count_nonzero(ranks != MISSING))
-    cuts = np.flatnonzero(np.diff(ranks[:known])) + 1
-    if not len(cuts) or best.feature is None:
+    classes = read_classes("y", read_column("y", y))[0]
+    thresholds, gains = threshold_gains(column, classes)
+    if not len(thresholds) or best.feature is None:
         raise ValueError("x or y has one value only, so nothing splits; pass columns that vary")
-    classes = read_classes("y", read_column("y", y))[0][rows]
-    gains, absent = _gains(classes)[cuts], len(rows) - known
-    if absent:
-        gains = np.maximum(gains, _gains(np.roll(classes, absent))[cuts + absent])
-    values = ranked.columns[0].values[rows]
-    thresholds = midpoints(values[cuts - 1], values[cuts], ranked.features[0].exact is not None)
+    gains = gains / unit(base)
+    missing = column.missing()
+    absent = 0 if missing is None else int(missing.sum())
 
-    panel, label = Panel(ax), getattr(x, "name", None)
+    panel = Panel(ax)
+    label = getattr(x, "name", None)
     name = panel.cut("x" if label is None else label, panel.width / 3)
-    axis, gains = f"Threshold on {name}", gains / unit(base)
+    axis = f"Threshold on {name}"
     if thresholds.dtype.kind == "m":
-        thresholds, axis = thresholds / np.timedelta64(1, "s"), f"{axis} (seconds)"
-    panel.ax.plot(thresholds, gains, color=COLORS[0], marker="." if len(cuts) < 60 else "")
+        thresholds = thresholds / np.timedelta64(1, "s")
+        axis += " (seconds)"
+    panel.ax.plot(thresholds, gains, color=COLORS[0], marker="." if len(gains) < 60 else "")
     if isinstance(best.threshold, float) and best.threshold == np.inf:
         rule = f"{name} is missing"
         panel.ax.axhline(best.gain, color=COLORS[5], ls=":")
@@ -116,20 +137,30 @@ def _threshold(value: Any) -> str:
     return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
-def _gains(classes: Array) -> Array:
-    """The gain in nats of cutting before each row, from running sums of c ln c."""
-    table, order = count_log_count(len(classes)), classes.argsort(kind="stable")
-    sizes, earlier = np.bincount(classes), np.empty(len(classes), np.int64)
-    earlier[order] = np.arange(len(classes)) - (sizes.cumsum() - sizes)[classes[order]]
-    steps = np.diff(table)
-    moved = np.append(0, (steps[earlier] - steps[sizes[classes] - 1 - earlier]).cumsum())
-    return np.asarray(np.maximum(moved + table[-1] - table - table[::-1], 0) / len(classes))
-
-
 def pruning_curve(tree: Any, *, ax: "Axes | None" = None) -> "Axes":
     """Held-out accuracy against leaves, for a `TreeClassifier` fitted with ``ccp_alpha="cv"``.
 
     The band is one standard error each way, and the chosen tree is marked.
+
+    Parameters
+    ----------
+    tree : TreeClassifier
+        Fitted with ``ccp_alpha="cv"``.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from infotheory import TreeClassifier
+    >>> X = [[i] for i in range(40)]
+    >>> model = TreeClassifier(ccp_alpha="cv").fit(X, [0] * 20 + [1] * 20)
+    >>> pruning_curve(model).get_xlabel()
+    'Leaves'
     """
     model = fitted_model(tree)
     if model.curve is None:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 #: For circles of radius 1: their centers, and the middle of the region that just these cover.
-_CENTRES: dict[int, list[tuple[float, float]]] = {
+_CENTERS: dict[int, list[tuple[float, float]]] = {
     2: [(1, 1), (2, 1)],
     3: [(1, 1), (2, 1), (1.5, 1.87)],
 }
@@ -42,6 +42,20 @@ def information_diagram(
 
     Areas are not to scale: the middle of three, their co-information, can be negative.
 
+    Parameters
+    ----------
+    joint : JointDistribution
+        Of two or three variables.
+    base : float, default 2
+        The base of the logarithm: 2 gives bits.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
     Examples
     --------
     >>> ax = information_diagram(JointDistribution.from_counts([[98, 34], [20, 70]]))
@@ -55,7 +69,7 @@ def information_diagram(
     from matplotlib.patches import Circle
 
     ax, radius = panel.ax, 9 * panel.font
-    for (letter, name), center, color in zip(names.items(), _CENTRES[size], COLORS, strict=False):
+    for (letter, name), center, color in zip(names.items(), _CENTERS[size], COLORS, strict=False):
         x, y = radius * (np.array(center) + 0.02)
         ax.add_patch(Circle((x, y), radius, fc=(color, 0.25), ec=color))
         entropy = f"H({letter}) = {joint.entropy([name], base=base):.3f}"
@@ -63,7 +77,7 @@ def information_diagram(
         key.append((swatch((color, 0.4), edgecolor=color), label))
     ax.set_axis_off()
     panel.finish(f"H({','.join(names)}) = {total:.3f} {unit_name(base)}", key=key)
-    font = panel.canvas(3.04 * radius, (_CENTRES[size][-1][1] + 1.04) * radius)
+    font = panel.canvas(3.04 * radius, (_CENTERS[size][-1][1] + 1.04) * radius)
     for letters, (x, y) in _REGIONS[size].items():
         inside, outside = [names[v] for v in letters], [v for v in names if v not in letters]
         given = [names[v] for v in outside]
@@ -85,6 +99,25 @@ def network(edges: Any, *, ax: "Axes | None" = None) -> "Axes":
 
     Columns follow a depth-first walk, so a tree's edges never cross. Of too many edges, the
     strongest are shown.
+
+    Parameters
+    ----------
+    edges : pandas.DataFrame
+        One row for each edge, with `first`, `second` and `mutual_information`.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from infotheory import chow_liu_tree
+    >>> edges = chow_liu_tree({"a": [0, 1] * 20, "b": [1, 0] * 20})
+    >>> network(edges).get_title()
+    'Mutual information (bits)'
     """
     columns = ["first", "second", "mutual_information"]
     unit = frame_unit("edges", edges, columns, "chow_liu_tree or aracne_network")

@@ -19,6 +19,20 @@ if TYPE_CHECKING:
 def joint(joint: JointDistribution, *, base: float = 2, ax: "Axes | None" = None) -> "Axes":
     """The probabilities of two variables as a heat map, with each marginal as bars beside it.
 
+    Parameters
+    ----------
+    joint : JointDistribution
+        Of two variables. The first runs down, and the second across.
+    base : float, default 2
+        The base of the logarithm: 2 gives bits.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
     Examples
     --------
     >>> joint(JointDistribution.from_counts([[98, 34], [20, 70]])).get_title()
@@ -62,6 +76,25 @@ def matrix(frame: Any, *, ax: "Axes | None" = None) -> "Axes":
 
     The diagonal, which holds entropies, is grey and outside the colour scale. Of too many columns,
     those with the strongest link are shown.
+
+    Parameters
+    ----------
+    frame : pandas.DataFrame
+        A square table with the same labels on its rows and columns.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> import infotheory as it
+    >>> data = {"a": [0, 0, 1, 1] * 10, "b": [0, 1] * 20, "y": [0, 1, 1, 0] * 10}
+    >>> matrix(it.mutual_information_matrix(data)).get_title()
+    'Mutual information (bits)'
     """
     from scipy.cluster.hierarchy import leaves_list, linkage
 

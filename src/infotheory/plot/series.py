@@ -16,6 +16,20 @@ def lagged_information(result: Any, *, level: float = 0.05, ax: "Axes | None" = 
     Of a test it also shows the surrogates' mean, and rings the lags whose adjusted p-value is at
     most `level`.
 
+    Parameters
+    ----------
+    result : pandas.Series or pandas.DataFrame
+        What either function returns.
+    level : float, default 0.05
+        The largest adjusted p-value that gets a ring.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
     Examples
     --------
     >>> from infotheory import lagged_mutual_information

@@ -38,7 +38,31 @@ def split(
 ) -> "Axes":
     """A parent and its children, each with its class counts and entropy, under the gain.
 
-    Arguments are as in `information_gain`; `y` may also be the result of `best_split`.
+    Parameters
+    ----------
+    y : array-like, JointDistribution or Split, optional
+        The class of each row; or a joint of classes and branches; or the result of `best_split`.
+    split : array-like, optional
+        The branch of each row.
+    children : array-like, optional
+        Class counts, with one row for each branch, in place of `y` and `split`.
+    parent : array-like, optional
+        The parent's class counts, which must be the sum of `children`.
+    target : hashable, optional
+        The name of the class, where `y` is a joint.
+    base : float, default 2
+        The base of the logarithm: 2 gives bits.
+    weights : array-like, optional
+        The weight of each row.
+    missing : {"raise", "drop", "category"}, default "raise"
+        Whether missing values are refused, left out with their rows, or counted as a label.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
 
     Examples
     --------
@@ -79,8 +103,25 @@ def tree(tree: Any, *, max_depth: int | None = None, ax: "Axes | None" = None) -
 
     Parameters
     ----------
-    max_depth
+    tree : TreeClassifier
+        A fitted tree.
+    max_depth : int, optional
         The deepest level to draw; the root is 0. Giving it lets a new figure grow far larger.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+        The axes that were drawn on.
+
+    Examples
+    --------
+    >>> from infotheory import TreeClassifier
+    >>> X = [[i] for i in range(40)]
+    >>> model = TreeClassifier().fit(X, [0] * 20 + [1] * 20)
+    >>> tree(model).get_title()
+    'Class counts, and gain in bits'
     """
     model = fitted_model(tree)
     depth = np.inf if max_depth is None else check_integer("max_depth", max_depth, 0)
