@@ -178,3 +178,15 @@ def test_the_process_keeps_collecting_garbage(monkeypatch):
     monkeypatch.setattr(cli, "main", lambda: (gc.isenabled(), gc.get_threshold()))
     monkeypatch.setattr(gc, "freeze", lambda: None)
     assert cli.run() == (True, usual)
+
+
+def test_help_lists_the_estimators_that_each_command_takes(run):
+    assert "chance" in run("mi", "--help")
+    assert "knn" in run("entropy", "--help")
+    assert "chance" not in run("entropy", "--help")
+
+
+def test_a_continuous_estimator_reads_the_rows(run):
+    arguments = ["mi", HEART, "age", "max_heart_rate", "--estimator", "knn", "--format", "json"]
+    expected = it.mutual_information(heart.age, heart.max_heart_rate, estimator="knn")
+    assert json.loads(run(*arguments))[0]["mutual_information"] == expected

@@ -15,6 +15,7 @@ from infotheory.cli.options import (
     Given,
     Missing,
     Target,
+    naming_estimators,
     on_a_file,
 )
 
@@ -72,14 +73,23 @@ def rank(
     """
     from infotheory.cli import listings
 
-    frame = it.rank_features(file, target, given=given, estimator=estimator, categorical=categorical, continuous=continuous, bins=bins, base=base)
+    frame = it.rank_features(
+        file,
+        target,
+        given=given,
+        estimator=estimator,
+        categorical=categorical,
+        continuous=continuous,
+        bins=bins,
+        base=base,
+    )
     title = f"Information on {file.resolve(target)}{listings.given_text(given)}"
     if estimator == "chance":
         title += ", less chance"
     return listings.ranking(frame[:top], title)
 
 
-@app.command()
+@app.command(cls=naming_estimators("entropy"))
 @on_a_file
 def entropy(
     file: "File",
@@ -100,14 +110,16 @@ def entropy(
     from infotheory.cli import figures, listings
 
     if columns:
-        return figures.entropy(file, columns, given or [], estimator=estimator, missing=missing, bins=bins, base=base)
+        return figures.entropy(
+            file, columns, given or [], estimator=estimator, missing=missing, bins=bins, base=base
+        )
     if estimator != "plugin" or missing == "drop":
         raise ValueError("--estimator and --missing apply to named columns; name at least one")
     frame = it.describe_columns(file, given=given, bins=bins, base=base)
     return listings.entropies(frame, f"Entropy{listings.given_text(given)}")
 
 
-@app.command()
+@app.command(cls=naming_estimators("mutual_information"))
 @on_a_file
 def mi(
     file: "File",
@@ -136,7 +148,9 @@ def mi(
     elif len(columns) != 2:
         raise ValueError("mi takes a pair of columns; name two, or some and a --target")
     *x, y = columns
-    return figures.mutual_information(file, x, y, given or [], estimator=estimator, missing=missing, bins=bins, base=base)
+    return figures.mutual_information(
+        file, x, y, given or [], estimator=estimator, missing=missing, bins=bins, base=base
+    )
 
 
 @app.command()
@@ -186,7 +200,18 @@ def select(
     from infotheory.cli import listings
 
     start = "pair" if pair else None
-    frame = it.select_features(file, target, k=k, method=method, start=start, estimator=estimator, categorical=categorical, continuous=continuous, bins=bins, base=base)
+    frame = it.select_features(
+        file,
+        target,
+        k=k,
+        method=method,
+        start=start,
+        estimator=estimator,
+        categorical=categorical,
+        continuous=continuous,
+        bins=bins,
+        base=base,
+    )
     return listings.selection(frame, f"Chosen for {file.resolve(target)} by {method}, in order")
 
 
@@ -210,7 +235,16 @@ def interactions(
     """
     from infotheory.cli import listings
 
-    frame = it.find_interactions(file, target, top=top, estimator=estimator, categorical=categorical, continuous=continuous, bins=bins, base=base)
+    frame = it.find_interactions(
+        file,
+        target,
+        top=top,
+        estimator=estimator,
+        categorical=categorical,
+        continuous=continuous,
+        bins=bins,
+        base=base,
+    )
     return listings.interactions(frame, f"Synergy about {file.resolve(target)}")
 
 
@@ -234,7 +268,16 @@ def matrix(
     """
     from infotheory.cli import listings
 
-    frame = it.mutual_information_matrix(file, given=given, norm=norm, estimator=estimator, categorical=categorical, continuous=continuous, bins=bins, base=base)
+    frame = it.mutual_information_matrix(
+        file,
+        given=given,
+        norm=norm,
+        estimator=estimator,
+        categorical=categorical,
+        continuous=continuous,
+        bins=bins,
+        base=base,
+    )
     return listings.matrix(frame, f"Mutual information{listings.given_text(given)}")
 
 
@@ -259,4 +302,12 @@ def tree(
     """
     from infotheory.cli import splits
 
-    return splits.tree(file, target, criterion=criterion, max_depth=max_depth, categorical=categorical, test_size=test_size, seed=seed)
+    return splits.tree(
+        file,
+        target,
+        criterion=criterion,
+        max_depth=max_depth,
+        categorical=categorical,
+        test_size=test_size,
+        seed=seed,
+    )

@@ -1,5 +1,6 @@
 """The reports of the commands that give one figure."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pandas as pd
@@ -7,96 +8,118 @@ import pandas as pd
 import infotheory as it
 from infotheory._base.checks import plural, unit_name
 from infotheory._base.display import printable
-from infotheory.cli.listings import given_text, listing
+from infotheory._base.errors import ContinuousColumnError
 from infotheory.cli.output import Report
+from infotheory.counts.tabulating import tabulate
 from infotheory.data.columns import as_ordered, read_column
+from infotheory.data.variables import read_pair
+from infotheory.distributions.joint import JointDistribution
+from infotheory.estimators.registry import get_estimator
 from infotheory.inference.pvalues import pvalue
 from infotheory.io.files import File
+
+
+def entropy(
+    file: File,
+    columns: Sequence[str],
+    given: Sequence[str],
+    *,
+    estimator: str,
+    missing: str,
+    bins: int | None,
+    base: float,
+) -> Report:
+    x = [file.resolve(name) for name in columns]
+    z = [file.resolve(name) for name in given]
+    formula = f"H({', '.join(x)}{_condition(z)})"
+    if not _counts_labels(estimator, "entropy", bins):
+        rows = file.read(x + z)
+        value = it.entropy(rows, x, given=z, estimator=estimator, base=base, missing=missing)
+        return Report(_row("entropy", formula, value, base), _equation(formula, value, base))
+
+    joint = _joint(file, x + z, bins, missing)
+    value = it.entropy(joint, x, given=z, estimator=estimator, base=base)
+    table = _row("entropy", formula, value, base).assign(rows=joint.total)
+    return Report(table, _equation(formula, value, base), _picture(joint, base))
+
+
+def mutual_information(
+    file: File,
+    first: Sequence[str],
+    second: str,
+    given: Sequence[str],
+    *,
+    estimator: str,
+    missing: str,
+    bins: int | None,
+    base: float,
+) -> Report:
+    x = [file.resolve(name) for name in first]
+    y = file.resolve(second)
+    z = [file.resolve(name) for name in given]
+    formula = f"I({', '.join(x)}; {y}{_condition(z)})"
+    if not _counts_labels(estimator, "mutual_information", bins):
+        rows = file.read([*x, y, *z])
+        value = it.mutual_information(
+            rows, x, y, given=z, estimator=estimator, base=base, missing=missing
+        )
+        table = _row("mutual_information", formula, value, base)
+        return Report(table, _equation(formula, value, base))
+
+    joint = _joint(file, [*x, y, *z], bins, missing)
+    value = it.mutual_information(joint, x, y, given=z, estimator=estimator, base=base)
+    p = pvalue(tabulate(read_pair(joint, x, y, z)))
+    table = _row("mutual_information", formula, value, base).assign(pvalue=p, rows=joint.total)
+    text = (
+        f"{_equation(formula, value, base)}\n"
+        f"p = {p:.3g} for independence, from {plural(joint.total, 'row')}"
+    )
+    return Report(table, text, _picture(joint, base))
 
 
 def is_ordered(column: pd.Series) -> bool:
     return as_ordered(read_column("the column", column)) is not None
 
 
-def _joint(file: File, names: list[str], bins: int | None, missing: str) -> Any:
+def _counts_labels(estimator: str, measure: str, bins: int | None) -> bool:
+    """Whether the estimator works on a table of counts, which a file gives in chunks."""
+    is_discrete = get_estimator(estimator, measure).is_discrete
+    if bins is not None and not is_discrete:
+        raise ValueError(f"--bins does not apply to --estimator {estimator}; leave it out")
+    return is_discrete
+
+
+def _joint(file: File, names: list[str], bins: int | None, missing: str) -> JointDistribution:
     """The joint of the columns: counted in chunks or, to bin them first, from memory."""
-    data: Any = file
+    names = list(dict.fromkeys(names))
+    data: File | pd.DataFrame = file
     if bins is not None:
-        data = file.read(names)
-        for name in filter(lambda name: is_ordered(data[name]), names):
-            data[name] = pd.Series(it.discretize(data[name], bins=bins, missing="drop"))
+        rows = file.read(names)
+        for name in names:
+            if is_ordered(rows[name]):
+                rows[name] = pd.Series(it.discretize(rows[name], bins=bins, missing="drop"))
+        data = rows
     try:
-        return it.JointDistribution.from_samples(
-            data, columns=list(dict.fromkeys(names)), missing=missing
-        )
-    except ValueError as error:
-        if "looks continuous" not in str(error):
-            raise
-        raise ValueError(
-            f"{str(error).split('; bin it')[0]}; pass --bins N or --estimator knn"
-        ) from None
+        return JointDistribution.from_samples(data, columns=names, missing=missing)
+    except ContinuousColumnError as error:
+        raise ContinuousColumnError(error.cause, "pass --bins N or --estimator knn") from None
 
 
-def _figure(name: str, formula: str, value: float, base: float, **more: Any) -> tuple[Any, str]:
-    row = {"measure": formula, name: value, "unit": unit_name(base), **more}
-    return pd.DataFrame([row]), printable(f"{formula} = {value:.6f} {unit_name(base)}")
+def _condition(given: Sequence[str]) -> str:
+    return f" | {', '.join(given)}" if given else ""
 
 
-def entropy(
-    file: File, columns: Any, given: Any, estimator: str, missing: str, bins: Any, base: float
-) -> Report:
-    if not columns:
-        if estimator != "plugin" or missing == "drop":
-            raise ValueError("--estimator and --missing apply to named columns; name at least one")
-        frame = it.describe_columns(file, given=given, bins=bins, base=base)
-        frame = frame.sort_values("entropy", ascending=False, kind="stable")
-        return listing(frame, f"Entropy{given_text(given)}", "entropy", "ranking")
-    x, z = ([file.resolve(name) for name in names or ()] for names in (columns, given))
-    options: dict[str, Any] = {"estimator": estimator, "base": base}
-    formula = f"H({', '.join(x)}{' | ' * bool(z)}{', '.join(z)})"
-    if estimator == "knn":
-        rows = file.read(x + z)
-        measure = it.conditional_entropy if z else it.entropy
-        value = measure(rows[x], missing=missing, **options, **({"given": rows[z]} if z else {}))
-        return Report(*_figure("entropy", formula, value, base), None)
-    joint = _joint(file, x + z, bins, missing)
-    value = joint.conditional_entropy(x, given=z, **options) if z else joint.entropy(**options)
-    return Report(
-        *_figure("entropy", formula, value, base, rows=joint.total), _picture(joint, base)
-    )
+def _row(measure: str, formula: str, value: float, base: float) -> pd.DataFrame:
+    return pd.DataFrame([{"measure": formula, measure: value, "unit": unit_name(base)}])
 
 
-def _picture(joint: Any, base: float) -> Any:
-    draw = {2: "joint", 3: "information_diagram"}.get(len(joint.names))
-    return draw and (lambda: getattr(it.plot, draw)(joint, base=base))
+def _equation(formula: str, value: float, base: float) -> str:
+    return printable(f"{formula} = {value:.6f} {unit_name(base)}")
 
 
-def mi(
-    file: File,
-    columns: list[str],
-    target: str | None,
-    given: Any,
-    estimator: str,
-    missing: str,
-    bins: int | None,
-    base: float,
-) -> Report:
-    if target is None and len(columns) != 2:
-        raise ValueError(
-            f"mi has {plural(len(columns), 'column')}; name two, or one and a --target"
-        )
-    *x, y = map(file.resolve, columns if target is None else [*columns, target])
-    z = [file.resolve(name) for name in given or ()]
-    formula = f"I({', '.join(x)}; {y}{' | ' * bool(z)}{', '.join(z)})"
-    options: dict[str, Any] = {"estimator": estimator, "base": base}
-    if estimator == "knn":
-        rows = file.read([*x, y, *z])
-        strata = rows[z] if z else None
-        value = it.mutual_information(rows[x], rows[y], given=strata, missing=missing, **options)
-        return Report(*_figure("mutual_information", formula, value, base), None)
-    joint = _joint(file, [*x, y, *z], bins, missing)
-    value = joint.mutual_information(x, y, given=z, **options)
-    test = pvalue(joint._grouped(joint._pair(x, y, z)))
-    table, text = _figure("mutual_information", formula, value, base, pvalue=test, rows=joint.total)
-    text += f"\np = {test:.3g} for independence, from {plural(joint.total, 'row')}"
-    return Report(table, text, _picture(joint, base))
+def _picture(joint: JointDistribution, base: float) -> Callable[[], Any] | None:
+    if len(joint.names) == 2:
+        return lambda: it.plot.joint(joint, base=base)
+    if len(joint.names) == 3:
+        return lambda: it.plot.information_diagram(joint, base=base)
+    return None

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+from typer.core import TyperCommand
 
 if TYPE_CHECKING:
     from infotheory.cli.output import Report
@@ -27,13 +28,7 @@ Bins = Annotated[int | None, Option(metavar="N", help="Bins for a column of many
 Chance = Annotated[
     str, Option(metavar="NAME", help="chance (less what shuffling gives) or plugin.")
 ]
-Estimator = Annotated[
-    str,
-    Option(
-        metavar="NAME",
-        help="plugin, miller-madow, grassberger, chao-shen, shrinkage, nsb or knn; for mi, chance.",
-    ),
-]
+Estimator = Annotated[str, Option(metavar="NAME")]
 Missing = Annotated[str, Option(metavar="HOW", help="For missing values: raise, drop or category.")]
 Base = Annotated[
     float,
@@ -43,6 +38,20 @@ Base = Annotated[
         parser=lambda text: math.e if text == "e" else float(text),
     ),
 ]
+
+
+def naming_estimators(measure: str) -> type[TyperCommand]:
+    """A kind of command whose help lists the estimators of `measure`, loading them only then."""
+
+    class Command(TyperCommand):
+        def format_help(self, ctx: Any, formatter: Any) -> None:
+            from infotheory.estimators.registry import estimator_names
+
+            option: Any = next(option for option in self.params if option.name == "estimator")
+            option.help = f"One of {', '.join(estimator_names(measure))}."
+            super().format_help(ctx, formatter)
+
+    return Command
 
 
 def _files(

@@ -3,15 +3,19 @@
 import heapq
 import re
 from collections.abc import Hashable, Sequence
+from operator import getitem
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_integer, unit_name
-from infotheory.counts.samples import Labelled
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.tabulating import tabulate_labeled
+from infotheory.data.variables import SampleOptions
 from infotheory.distributions.marginal import Distribution
-from infotheory.measures.gain import split_table, verify_gain
+from infotheory.measures.gain import verify_gain
+from infotheory.measures.splits import read_split
 from infotheory.plot.boxes import Box, arrange, capacity, draw
 from infotheory.plot.inputs import fitted_model
 from infotheory.plot.panel import Panel, largest, showing
@@ -34,6 +38,7 @@ def split(
     base: float = 2,
     weights: Any = None,
     missing: str = "raise",
+    categorical: bool = False,
     ax: "Axes | None" = None,
 ) -> "Axes":
     """A parent and its children, each with its class counts and entropy, under the gain.
@@ -56,6 +61,8 @@ def split(
         The weight of each row.
     missing : {"raise", "drop", "category"}, default "raise"
         Whether missing values are refused, left out with their rows, or counted as a label.
+    categorical : bool, default False
+        True says that the values are labels, whatever they look like.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default, in a new figure.
 
@@ -70,14 +77,29 @@ def split(
     'Gain = 0.9971 − 0.7992 = 0.1979 bits'
     """
     found = isinstance(y, Split)
-    y = y.joint if found else y
-    options: Any = {"target": target, "base": base, "weights": weights, "missing": missing}
-    gain = verify_gain(y, split, children=children, parent=parent, **options)
-    table, groups = split_table(y, split, children, parent, target, weights, missing)
-    (classes, of_class), (labels, of_branch) = (_levels(table, group) for group in groups)
+    if found:
+        y = y.joint
+    gain = verify_gain(
+        y,
+        split,
+        children=children,
+        parent=parent,
+        target=target,
+        base=base,
+        weights=weights,
+        missing=missing,
+        categorical=categorical,
+    )
+    options = SampleOptions(weights=weights, missing=missing, categorical=categorical)
+    variables = read_split(y, split, None, children, parent, target, None, options)
+    table = tabulate_labeled(variables)
+    classes, of_class = _levels(table, variables.groups[0])
+    labels, of_branch = _levels(table, variables.groups[1])
     if children is not None:
-        classes, labels = [f"class {c}" for c in classes], [f"branch {b}" for b in labels]
-    masses, units = table.cells.counts.astype(float), unit_name(base)
+        classes = [f"class {label}" for label in classes]
+        labels = [f"branch {label}" for label in labels]
+    masses = table.counts.astype(float)
+    units = unit_name(base)
 
     def box(label: Any, heading: str, branches: Any, folded: bool = False) -> Box:
         counts = np.bincount(of_class, masses * np.isin(of_branch, branches), len(classes))
@@ -177,8 +199,9 @@ def _branches(sizes: Array, room: int) -> tuple[Array, Array]:
     return shown, np.setdiff1d(np.arange(len(sizes)), shown)
 
 
-def _levels(table: Labelled, axes: Sequence[int]) -> tuple[list[Any], Array]:
+def _levels(table: Contingency, axes: Sequence[int]) -> tuple[list[Any], Array]:
     """The labels that occur on these axes, and each cell's position among them."""
-    codes, position = np.unique(table.cells.codes[list(axes)], axis=1, return_inverse=True)
-    labels = [tuple(table.labels[a][c] for a, c in zip(axes, row, strict=True)) for row in codes.T]
+    codes, position = np.unique(table.codes[list(axes)], axis=1, return_inverse=True)
+    alphabets = [table.alphabets[axis].labels for axis in axes]
+    labels = [tuple(map(getitem, alphabets, row)) for row in codes.T]
     return [label[0] if len(axes) == 1 else label for label in labels], position.ravel()
