@@ -9,7 +9,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import infotheory as it
-from infotheory.distributions import rows
+from infotheory.distributions import from_samples
 from infotheory.io import readers
 from infotheory.tables.engine import sketch, streamed, summaries, tiles
 
@@ -95,7 +95,7 @@ def test_past_the_limit_on_levels(frame, parquet, monkeypatch):
     assert it.rank_features(parquet, "y").treated_as["id"] == "too many levels"
     with pytest.raises(ValueError, match=r"more levels than .*at most 300"):
         it.rank_features(parquet, "id")
-    monkeypatch.setattr(rows, "MOST_VALUES", 8000)
+    monkeypatch.setattr(from_samples, "MOST_VALUES", 8000)
     with pytest.raises(ValueError, match="more than 1,000 distinct rows"):
         it.JointDistribution.from_samples(parquet)
 

@@ -73,7 +73,7 @@ class BitPlanes(NamedTuple):
     def has(self, column: int) -> bool:
         return bool(self.first_planes[column] >= 0)
 
-    def count(self, tile: Tile, sizes: Array) -> Array | None:
+    def count_tile(self, tile: Tile, sizes: Array) -> Array | None:
         """The tile's cells, or None unless its columns have planes, the seconds' in a row."""
         firsts = self.first_planes[tile.firsts]
         seconds = self.first_planes[tile.seconds]
@@ -90,7 +90,7 @@ class BitPlanes(NamedTuple):
 
 
 def _pack_seconds(matrix: Array, columns: Array, *_: Any) -> float:
-    return 2e-6 * matrix.shape[1] * len(columns)
+    return float(2e-6 * matrix.shape[1] * len(columns))
 
 
 @kernel(python_seconds=_pack_seconds, compile_seconds=1)

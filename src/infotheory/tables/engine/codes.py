@@ -65,7 +65,7 @@ class Codes:
         if tile.is_sparse(self.sizes):
             return SparseCounts.count(tile, self.column, self.sizes)
         planes = self._planes.get(tile.within)
-        table = None if planes is None else planes.count(tile, self.sizes)
+        table = None if planes is None else planes.count_tile(tile, self.sizes)
         if table is None:
             table = self._count_histograms(tile)
         return dense_counts(tile, self.sizes, table)
