@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.harness import report
+from infotheory._base import kernels
 
 GROUPS = [module.name for module in pkgutil.iter_modules([str(Path(__file__).parent / "speed")])]
 
@@ -19,4 +20,5 @@ for argument in sys.argv[1:] or GROUPS:
     print(f"\n### {group}\n\n| Job | infotheory | Times faster than |\n|---|---|---|")
     for job in importlib.import_module(f"benchmarks.speed.{group}").jobs():
         if word in job.name:
-            print(report(job), flush=True)
+            with kernels.compiling("always"):  # as in a process that has been at work a while
+                print(report(job), flush=True)

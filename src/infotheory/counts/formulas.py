@@ -32,18 +32,20 @@ def conditional_entropy(cells: Contingency) -> float:
 
 def information(cells: Contingency) -> float:
     """I(first axis; second axis), given the third if there is one."""
-    codes, counts = writable(cells.codes), writable(_multipliable(cells.counts, cells.total))
-    if len(codes) == 3:
+    codes = writable(cells.codes)
+    counts = writable(_multipliable(cells.counts, cells.total))
+    if len(codes) == 3:  # recode x and y, so that no code is in two strata
         codes = np.array([cells.joined([2, 0]).values, cells.joined([2, 1]).values, codes[2]])
-    margins, n = summing.run(summing.margins_of, counts, codes), total_of(counts)
-    summing.cell_terms.expect(1e-6 * (3 * len(counts)))
-    total, lost, sums = summing.by_block(
-        lambda block: summing.run(
-            summing.cell_terms, counts, codes, block.start, block.stop, margins, n
-        ),
-        len(counts),
-        16 * len(margins[2]),  # each block has sums of its own for every stratum
-    )
+    n = total_of(counts)
+    margins = summing.run(summing.margins_of, counts, codes)
+    _, _, strata, _ = margins
+
+    def of_block(block: slice) -> summing.Sums:
+        return summing.run(summing.cell_terms, counts, codes, block.start, block.stop, margins, n)
+
+    summing.cell_terms.expect(summing.TERM_SECONDS * len(counts))
+    # Each block has sums of its own for every stratum, so many strata call for long blocks.
+    total, lost, sums = summing.by_block(of_block, len(counts), least=16 * len(strata))
     return summing.run(summing.add_left_out, sums, margins, n, total, lost)
 
 
@@ -58,19 +60,27 @@ def pointwise_information(cells: Contingency) -> Array:
 def divergence(p: Array, q: Array, q_total: Any, q_outside: Any) -> float:
     """KL(p ‖ q), from both counts on cells that cover p, and q's count on all other cells."""
     p_total = total_of(p)
-    if floats := type(p_total) is float or type(q_total) is float:
-        p_scale, q_scale = _scale(p_total), _scale(q_total)
+    are_floats = type(p_total) is float or type(q_total) is float
+    dtype: Any
+    if are_floats:
+        dtype = float
+        p_scale = _scale(p_total)
+        q_scale = _scale(q_total)
         p_total = math.ldexp(p_total, p_scale)
-        q_total, q_outside = math.ldexp(q_total, q_scale), math.ldexp(q_outside, q_scale)
-    dtype = float if floats else np.int64 if p_total * q_total < 2**63 else object
+        q_total = math.ldexp(q_total, q_scale)
+        q_outside = math.ldexp(q_outside, q_scale)
+    else:
+        dtype = np.int64 if p_total * q_total < 2**63 else object
 
     def of_block(block: slice) -> summing.Sums:
-        a, b = p[block].astype(dtype, copy=False), q[block].astype(dtype, copy=False)
-        if floats:
-            a, b = np.ldexp(a, p_scale), np.ldexp(b, q_scale)
+        a = p[block].astype(dtype, copy=False)
+        b = q[block].astype(dtype, copy=False)
+        if are_floats:
+            a = np.ldexp(a, p_scale)
+            b = np.ldexp(b, q_scale)
         return summing.run(summing.divergence_terms, a, b, p_total, q_total)
 
-    summing.divergence_terms.expect(1e-6 * (3 * len(p)))
+    summing.divergence_terms.expect(summing.TERM_SECONDS * len(p))
     total, lost, rest = summing.by_block(of_block, len(p))
     return max(0.0, float(total + (lost + (rest + q_outside * p_total) / (p_total * q_total))))
 
@@ -95,13 +105,15 @@ def cross_entropy(p: Array, q: Array) -> float:
     if q.min() == 0:
         if p[q == 0].any():
             return math.inf
-        p, q = p[q > 0], q[q > 0]
+        p = p[q > 0]
+        q = q[q > 0]
     return _surprisal(p, total_of(p), q, total)
 
 
 def jensen_shannon(p: Array, q: Array) -> float:
     """The mean divergence of p and q from their even mixture, from counts on the same cells."""
-    p_total, q_total = total_of(p), total_of(q)
+    p_total = total_of(p)
+    q_total = total_of(q)
     if type(p_total) is float or type(q_total) is float:
         sides = [np.asarray(p / p_total, float), np.asarray(q / q_total, float)]
     else:
@@ -138,11 +150,9 @@ def conditional_gini(cells: Contingency) -> float:
 def gini_gain(cells: Contingency) -> float:
     """The fall in the first axis's impurity, as Σ p(b) (p(y|b) − p(y))², which cannot cancel."""
     cells = cells._replace(counts=_multipliable(cells.counts, cells.total))
-    n, classes, branches = (
-        total_of(cells.counts),
-        cells.margin_by_cell([0]),
-        cells.margin_by_cell([1]),
-    )
+    n = total_of(cells.counts)
+    classes = cells.margin_by_cell([0])
+    branches = cells.margin_by_cell([1])
     gaps = ((cells.counts * n - classes * branches) / (branches * n)).astype(float)
     # A class adds p(y)² for the share of the rows in branches that lack it.
     axis = cells.axis(0)
@@ -160,19 +170,22 @@ def count_log_count(largest: int) -> Array:
 
 def _surprisal(counts: Array, total: Any, parts: Array, wholes: Any) -> float:
     """Σ counts/total · ln(wholes/parts)."""
-    by_cell, same = isinstance(wholes, np.ndarray), parts is counts and wholes is total
+    by_cell = isinstance(wholes, np.ndarray)
+    is_entropy = parts is counts and wholes is total
 
     def of_block(block: slice) -> summing.Sums:
-        part, whole = parts[block], wholes[block] if by_cell else wholes
+        part = parts[block]
+        whole = wholes[block] if by_cell else wholes
         shares = np.asarray(part / whole, float)
-        logs = np.log(shares if shares.min() else np.maximum(shares, 5e-324))
+        logs = np.log(shares if shares.min() else np.maximum(shares, math.ulp(0)))
         if shares.max() > 0.9:  # there the share has lost digits to rounding
             near = shares > 0.9
             whole = whole[near] if by_cell else whole
             logs[near] = np.log1p(np.asarray((part[near] - whole) / whole, float))
-        return *summing.dot(shares if same else np.asarray(counts[block] / total, float), logs), 0
+        probabilities = shares if is_entropy else np.asarray(counts[block] / total, float)
+        return *summing.dot(probabilities, logs), 0
 
-    summing.dot.expect(1e-6 * (len(counts) / 20))
+    summing.dot.expect(summing.PRODUCT_SECONDS * len(counts))
     found, lost, _ = summing.by_block(of_block, len(counts))
     return 0.0 - (found + lost)
 
