@@ -69,7 +69,8 @@ class Plugin(Estimator):
     def local_mutual_information(self, variables: Variables) -> Array:
         if variables.distribution is not None:
             raise TypeError("a distribution has no rows to give values for; pass the samples")
-        tabulate_columns(variables, continuous_remedy(variables))  # for its refusals
+        if not variables.options.categorical or variables.options.missing != "category":
+            tabulate_columns(variables, continuous_remedy(variables))  # for its refusals
         columns = list(variables.columns.values())
         weights = variables.weights
         if weights is None:
