@@ -1,7 +1,7 @@
 """Seeded simulations of the test, the intervals and the estimators, each beside its target.
 
-Run ``python -m benchmarks.calibration [PART] ...`` with parts from size, tails, coverage and bias.
-The first three print Markdown tables; the last draws ``docs/images/bias.png``.
+Run ``python -m benchmarks.calibration [PART] ...`` with parts from size, tails, coverage, rare and
+bias. The first four print Markdown tables; the last draws ``docs/images/bias.png``.
 """
 
 import math
@@ -190,6 +190,28 @@ def coverage():
         row(name(levels, 0, 1), *cells)
 
 
+def rare(designs=12, runs=250):
+    """Coverage where a few rare outcomes hold the information, over tables drawn at random."""
+    rng = np.random.default_rng(4)
+    header("Table", "Rows", "Mean coverage", "Least coverage (≥ 92%)", "Median width")
+    for shape in [(2, 2, 1), (4, 3, 1), (2, 2, 3)]:
+        for rows in (50, 200, 1000):
+            coverages = []
+            widths = []
+            for _ in range(designs):
+                # Every cell but one of each stratum is due from a tenth of a time to ten times.
+                p = 10 ** rng.uniform(-1, 1, shape) / rows
+                p[0, 0] = 1
+                p /= p.sum()
+                found = [it.mutual_information_interval(**s) for s in samples(p, rows, runs, rng)]
+                value, low, high = np.array([(f.value, f.low, f.high) for f in found]).T
+                coverages.append(np.mean((low <= information(p)) & (information(p) <= high)))
+                widths.append(np.mean(high - low) / value.std())
+            title = f"{shape[0]} × {shape[1]}" + (f", {shape[2]} strata" if shape[2] > 1 else "")
+            least = judged(f"{min(coverages):.1%}", min(coverages) >= 0.92)
+            row(title, f"{rows:,}", f"{np.mean(coverages):.1%}", least, f"{np.median(widths):.1f}")
+
+
 def bias(runs=200):
     """Plot each estimator's mean error against the number of rows."""
     from matplotlib.figure import Figure
@@ -222,7 +244,7 @@ def bias(runs=200):
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (size, tails, coverage, bias)}
+    parts = {part.__name__: part for part in (size, tails, coverage, rare, bias)}
     if unknown := set(sys.argv[1:]) - set(parts):
         sys.exit(f"no part {unknown.pop()!r}; choose from {', '.join(parts)}")
     for chosen in sys.argv[1:] or parts:

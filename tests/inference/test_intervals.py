@@ -39,6 +39,26 @@ def test_information_is_covered(levels, skew, strata, link):
     assert width <= 6 or link < 0.3
 
 
+@pytest.mark.parametrize(
+    ("p", "rows"),
+    [
+        ([[0.97, 0.01], [0.01, 0.01]], 100),  # the rare outcomes often never meet
+        ([[0.99, 0], [0, 0.01]], 60),  # or never occur
+        ([[0.945, 0.025], [0.025, 0.005]], 1000),  # or meet once where five times are due
+        ([[[0.485, 0.488], [0.005, 0.001]], [[0.005, 0.001], [0.005, 0.01]]], 100),
+    ],
+)
+def test_rare_events_are_covered(p, rows):
+    p = np.array(p)
+    truth = exact_information(p)
+    tables = np.random.default_rng(0).multinomial(rows, p.ravel(), 300)
+    # As samples, so that an outcome that does not occur is not known to exist.
+    codes = dict(zip(("x", "y", "given"), np.indices(p.shape).reshape(p.ndim, -1), strict=False))
+    samples = [{name: c.repeat(table) for name, c in codes.items()} for table in tables]
+    found = [it.mutual_information_interval(**sample) for sample in samples]
+    assert np.mean([f.low <= truth <= f.high for f in found]) >= 0.92
+
+
 def test_known_labels_bound_what_empty_cells_can_hide():
     p = 0.1 / 100**2 + 0.9 * np.eye(100) / 100
     truth = 2 * math.log2(100) - stats.entropy(p.ravel(), base=2)

@@ -14,7 +14,7 @@ from infotheory._base.arrays import Array
 from infotheory.counts import formulas
 from infotheory.counts.contingency import Contingency
 from infotheory.counts.norms import share
-from infotheory.estimators.chance import above_chance, expected_information
+from infotheory.estimators.chance import above_chance, expected_information, margins_by_stratum
 from infotheory.estimators.corrections import Profile
 from infotheory.estimators.entropy_sums import entropy_terms, information_terms, unconditional
 from infotheory.estimators.estimator import Terms
@@ -27,6 +27,8 @@ _RECOUNTED = 0.75
 #: A rare cell's variance is underestimated. As in Wilson's interval, this many z² imaginary
 #: samples are added to the cell with the largest effect.
 _RARE_ROWS = 0.65
+#: By the rule of three, an event that was never seen may be due this many times.
+_UNSEEN_COINCIDENCES = 3
 #: Keeps a mean count above 0 where the empty cells outnumber what a float can hold.
 _LEAST_MEAN_COUNT = 1e-300
 
@@ -52,8 +54,8 @@ class _Alphabets(NamedTuple):
 
     #: The most that the measure can be, in nats. It is infinite if no alphabet bounds it.
     ceiling: float
-    #: Whether no outcome can lie outside the table's shape.
-    are_known: bool
+    #: For each variable, whether no outcome can lie outside the table's shape.
+    are_known: list[bool]
 
 
 class _Estimate(NamedTuple):
@@ -84,7 +86,8 @@ def information_limits(cells: Contingency, level: float, is_declared: bool) -> L
     alphabets = _alphabets(cells, [[axis] for axis in range(len(cells.shape))], is_declared)
     given = frozenset(range(2, len(cells.shape)))
     terms = _terms(cells, unconditional(information_terms(2), given))
-    return _limits(cells, terms, alphabets, level, _less_chance(cells))
+    coincidence = _coincidence_influence(cells, alphabets)
+    return _limits(cells, terms, alphabets, level, _less_chance(cells), coincidence)
 
 
 def _terms(cells: Contingency, formula: Terms) -> list[_Term]:
@@ -100,12 +103,13 @@ def _alphabets(cells: Contingency, variables: list[list[int]], is_declared: bool
     """`variables` holds the axes of X, then of any Y and Z. Only X and Y bound the measure."""
     known = [is_declared or cells.margin(axes).min() >= _WELL_SEEN for axes in variables]
     ceiling = math.inf
-    for axes, is_known in zip(variables[:2], known, strict=False):
+    for variable, axes in enumerate(variables[:2]):
         size = math.prod(cells.shape[axis] for axis in axes)
-        # A constant may well have a rare outcome that was not seen.
-        if is_declared or (is_known and size > 1):
+        if size == 1 and not is_declared:  # a constant may well have a rare outcome, not yet seen
+            known[variable] = False
+        if known[variable]:
             ceiling = min(ceiling, math.log(size))
-    return _Alphabets(ceiling, all(known))
+    return _Alphabets(ceiling, known)
 
 
 def _less_chance(cells: Contingency) -> float:
@@ -117,17 +121,54 @@ def _less_chance(cells: Contingency) -> float:
     return excess + chance * float(share(max(excess, 0), top - chance))
 
 
+def _coincidence_influence(cells: Contingency, alphabets: _Alphabets) -> float:
+    """The most by which a sample could add more than I to n·I, if a few fell in one cell.
+
+    Two rare outcomes that go together can hold nearly all the information, and a sample may show
+    them together once or never. The jackknife, which takes samples away, then sees nothing of it.
+    """
+    given = list(range(2, len(cells.shape)))
+    _, stratum_of = np.unique(cells.joined(given).values, return_inverse=True)
+    stratum_sizes = np.bincount(stratum_of, cells.counts)
+    # One candidate is each occupied cell. Another is, in each stratum, an empty cell where the
+    # rarest outcomes of X and Y meet.
+    occupied = _growth(cells.counts) + _growth(stratum_sizes)[stratum_of]
+    empty = _growth(np.zeros(1)) + _growth(stratum_sizes)
+    for axis in (0, 1):
+        occupied -= _growth(cells.margin_by_cell([axis, *given]))
+        empty -= _growth(_rarest_counts(cells, axis, alphabets.are_known[axis]))
+    greatest = max(occupied.max(), empty.max())
+    return max(float(greatest) - formulas.information(cells), 0.0)
+
+
+def _growth(counts: Array) -> Array:
+    """How much c ln c grows a sample, when `_UNSEEN_COINCIDENCES` samples join each count."""
+    added = _UNSEEN_COINCIDENCES
+    return np.asarray(
+        np.log(counts + added) + counts / added * np.log1p(added / np.maximum(counts, 1))
+    )
+
+
+def _rarest_counts(cells: Contingency, axis: int, is_known: bool) -> Array:
+    """In each stratum, the count of the rarest outcome on `axis`: 0 if any may be unseen there."""
+    counts, bounds = margins_by_stratum(cells, axis)
+    has_every_outcome = is_known & (np.diff(bounds) == cells.shape[axis])
+    return np.where(has_every_outcome, counts[bounds[:-1]], 0)
+
+
 def _limits(
     cells: Contingency,
     terms: list[_Term],
     alphabets: _Alphabets,
     level: float,
     rival: float = math.inf,
+    coincidence: float = 0.0,
 ) -> Limits:
     """The limits for a signed sum of entropies.
 
     `rival` is another estimate. It is preferred if lower, as it is near independence in a sparse
-    table, where more bias remains than the counts can show.
+    table, where more bias remains than the counts can show. `coincidence` is an upward influence
+    to allow for, beside those that the jackknife finds.
     """
     from scipy.special import ndtri
 
@@ -138,7 +179,7 @@ def _limits(
     total = min(max(0.0, estimate.seen + estimate.unseen), n * alphabets.ceiling)
     value = min(total, n * rival)
 
-    below, above = _sampling_errors(cells, estimate, z)
+    below, above = _sampling_errors(cells, estimate, z, coincidence)
     # The variance grows with the distance from the null: upward from independence, and downward
     # from a uniform distribution. Solving for the limit, as Wilson does, adds z²/2 on that side.
     if joint.sign < 0:
@@ -197,7 +238,9 @@ def _influences(counts: Array, margin: Profile) -> Array:
     return np.asarray(on_unseen[np.minimum(counts, len(without_one)) - 1] - on_seen)
 
 
-def _sampling_errors(cells: Contingency, estimate: _Estimate, z: float) -> tuple[float, float]:
+def _sampling_errors(
+    cells: Contingency, estimate: _Estimate, z: float, coincidence: float
+) -> tuple[float, float]:
     """How far below and above the estimate the truth may lie by chance."""
     mean_influence = cells.probabilities() @ estimate.influences
     deviations = estimate.influences - mean_influence
@@ -209,7 +252,7 @@ def _sampling_errors(cells: Contingency, estimate: _Estimate, z: float) -> tuple
     if not is_full:
         deviations = np.append(deviations, estimate.empty_cell_influence - mean_influence)
     below = z * math.sqrt(variance + _RARE_ROWS * (z * deviations.min()) ** 2)
-    above = z * math.sqrt(variance + _RARE_ROWS * (z * deviations.max()) ** 2)
+    above = z * math.sqrt(variance + _RARE_ROWS * (z * max(deviations.max(), coincidence)) ** 2)
     return below, above
 
 
@@ -221,7 +264,7 @@ def _remaining_bias(
     doubletons = joint.profile.having(2)
     # The fewer rare cells repeat, the less they tell of the unseen ones.
     bias = estimate.unseen * singletons / (singletons + 2 * doubletons + 2)
-    if alphabets.are_known and bias * joint.sign > 0:
+    if all(alphabets.are_known) and bias * joint.sign > 0:
         empty_cells = math.prod(cells.shape) - len(cells.counts)
         room = max(_most_unseen(singletons, empty_cells) - _unseen(singletons, doubletons), 0)
         return math.copysign(min(abs(bias), room), bias)
