@@ -11,6 +11,9 @@ from scipy.signal import lfilter
 import infotheory as it
 
 LEVEL, RESAMPLES = 0.05, 99
+#: Lengths of trials.
+EVEN = [100] * 40
+UNEVEN = range(42, 160, 3)
 
 
 def sticky(rng, steps, stay):
@@ -31,6 +34,20 @@ def quartiles(rng, steps, memory):
 
 def trials(rng):
     return [sticky(rng, steps, 0.95) for steps in range(40, 140, 10)]
+
+
+def evoked(rng, lengths):
+    """Spikes whose rate rises around step 40 of every trial."""
+    rates = (np.where(abs(np.arange(steps) - 40) < 10, 0.5, 0.05) for steps in lengths)
+    return [rng.random(len(rate)) < rate for rate in rates]
+
+
+def evoked_and_coupled(rng, lengths):
+    """The target also repeats one spike of the source in twenty."""
+    x = evoked(rng, lengths)
+    echoes = [np.roll(trial, 1) & (rng.random(len(trial)) < 0.05) for trial in x]
+    y = [own | echo for own, echo in zip(evoked(rng, lengths), echoes, strict=True)]
+    return transfer(rng, x, y, trials=True)
 
 
 def gapped(rng):
@@ -92,6 +109,23 @@ ROWS = [
     ("No transfer: the target drives the source", 1000, backwards),
     ("Transfer: a copy with 45% of 1,000 bits flipped", 500, coupled),
     ("Nearly a random walk: lagged MI, AR(1) 0.999, 500", 2000, lagged([1], quartiles, 500, 0.999)),
+    ("Shared stimulus, 40 trials of 100 steps", 1000, independent(evoked, EVEN, trials=True)),
+    (
+        "Shared stimulus, 40 trials of 42 to 159 steps",
+        1000,
+        independent(evoked, UNEVEN, trials=True),
+    ),
+    ("Shared stimulus, 5 trials of 100 steps", 1000, independent(evoked, EVEN[:5], trials=True)),
+    (
+        "Transfer beside a stimulus, 40 trials of 100 steps",
+        300,
+        lambda rng: evoked_and_coupled(rng, EVEN),
+    ),
+    (
+        "Transfer beside a stimulus, 40 trials of 42 to 159 steps",
+        300,
+        lambda rng: evoked_and_coupled(rng, UNEVEN),
+    ),
 ]
 
 if __name__ == "__main__":

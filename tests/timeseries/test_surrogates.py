@@ -1,3 +1,5 @@
+import itertools
+
 import numpy as np
 import pytest
 
@@ -41,6 +43,51 @@ def test_values_rotate_within_their_trials_and_past_gaps():
     record = record_of([["a", None, "b", "c"], [None], ["d", "e"]])
     found = spellings(resampling.rotations(record, "x", 99, np.random.default_rng(0)))
     assert found == {x + y for x in ("a.bc.", "b.ca.", "c.ab.") for y in ("de", "ed")}
+
+
+def test_trials_change_places_with_their_gaps_and_are_cut_to_one_length():
+    record = record_of([["a", "b"], ["c", None], ["d", "e", "f"], ["g", "h"]])
+    found = spellings(resampling.reordered_trials(record, "x", 999, np.random.default_rng(0)))
+    orders = itertools.permutations(["ab", "c.", "de", "gh"])
+    assert found == {f"{a}{b}{c}.{d}" for a, b, c, d in orders}
+
+
+def test_a_short_trial_does_not_cut_the_long_ones():
+    lengths = [100, 10, 104, 12, 11, 101, 30, 102, 500]
+    record = record_of([np.zeros(steps, int) for steps in lengths])
+    cut = resampling.reordered_trials(record, "x", 1, np.random.default_rng(0)).original
+    kept = np.add.reduceat(~cut.gaps["x"], record.starts)
+    assert kept.tolist() == [100, 10, 100, 10, 10, 100, 10, 100, 100]
+
+
+@pytest.mark.parametrize("lengths", [[50] * 20, range(35, 75, 2)])
+def test_a_shared_stimulus_is_no_link_and_hides_none(lengths):
+    rng = np.random.default_rng(0)
+
+    def responses():
+        rates = (np.where(abs(np.arange(steps) - 25) < 8, 0.6, 0.05) for steps in lengths)
+        return [rng.random(len(rate)) < rate for rate in rates]
+
+    def pvalue(x, y, **options):
+        return it.transfer_entropy_test(x, y, trials=True, resamples=19, rng=rng, **options).pvalue
+
+    pairs = [(responses(), responses()) for _ in range(100)]
+    assert np.mean([pvalue(x, y) <= 0.05 for x, y in pairs]) < 0.115  # 5% and 3 standard errors
+    x, y = pairs[0]
+    assert pvalue(x, y, surrogates="rotate") == 0.05
+    driven = [own | np.roll(source, 1) for source, own in zip(x, y, strict=True)]
+    result = it.transfer_entropy_test(x, driven, trials=True, resamples=99)
+    assert (result.statistic, result.pvalue) == (it.transfer_entropy(x, driven, trials=True), 0.01)
+
+
+def test_three_trials_are_too_few_to_reorder():
+    x = np.random.default_rng(0).integers(2, size=(3, 100))
+    y = np.roll(x, 1, axis=1)
+    with pytest.raises(ValueError, match='surrogates="rotate"'):
+        it.transfer_entropy_test(x, y, trials=True)
+    assert (
+        it.transfer_entropy_test(x, y, trials=True, surrogates="rotate", resamples=19).pvalue < 0.1
+    )
 
 
 def test_a_column_that_is_also_given_moves_only_as_the_source():
@@ -113,7 +160,9 @@ def test_a_constant_source_tells_nothing():
     assert (result.statistic, result.pvalue) == (0, 1)
 
 
-@pytest.mark.parametrize("options", [{"resamples": 0}, {"rng": "seed"}, {"n_jobs": 0}])
+@pytest.mark.parametrize(
+    "options", [{"resamples": 0}, {"rng": "seed"}, {"n_jobs": 0}, {"surrogates": "shuffle"}]
+)
 def test_refusals(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         it.transfer_entropy_test([0, 1, 1], [1, 0, 1], **options)

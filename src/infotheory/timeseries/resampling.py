@@ -7,6 +7,10 @@ observed alignment is one of them all.
 That holds only if the series' end could be followed by its start. A slow one that ends far from
 where it began gets a jump in every surrogate, and the test rejects too often. So it is run again
 on a stretch whose ends match (after Schreiber and Schmitz, 2000), and the larger p-value stands.
+
+Trials are seldom stationary: whatever starts them drives every series at once, and rotation would
+take that for a link. Pairing each trial of one series with another trial of the rest keeps the
+common time course, and breaks only what the series share within a trial.
 """
 
 from collections.abc import Callable
@@ -24,6 +28,10 @@ from infotheory.timeseries.record import Record
 _LOOP_BINS = 10
 #: Ends that match once this share of the steps is cut make too small a jump to matter.
 _NEGLIGIBLE_CUT = 0.01
+#: Three trials have six orders, so no p-value could be below 1/6. Four have 24.
+FEWEST_TRIALS = 4
+#: Trials change places with any that are at most this many times as long, at a loss of the rest.
+_SIMILAR_LENGTH = 1.1
 #: The memory of one surrogate's Python objects, in numbers of 8 bytes.
 _OVERHEAD = 30
 
@@ -31,6 +39,7 @@ _OVERHEAD = 30
 class Surrogates(NamedTuple):
     """A record and a way to make its surrogates, one at a time."""
 
+    #: What the surrogates are to be compared with, which may be less than was passed.
     original: Record
     #: A row of random numbers for each surrogate.
     draws: Array
@@ -64,6 +73,57 @@ def rotations(record: Record, role: str, resamples: int, rng: "np.random.Generat
         _check_draws_fit(resamples, len(sizes))
         shifts = rng.integers(sizes, size=(resamples, len(sizes)))
     return Surrogates(record, shifts, rotated)
+
+
+def reordered_trials(
+    record: Record, role: str, resamples: int, rng: "np.random.Generator"
+) -> Surrogates:
+    """Surrogates in which the trials of one series change places, aligned at their starts.
+
+    A trial moves only among those of similar length, and the series is cut to the shortest of
+    them. It is cut in the original too, so that every order has the same windows.
+    """
+    n_trials = len(record.lengths)
+    _check_draws_fit(resamples, n_trials)
+    draws = np.empty((resamples, n_trials), np.int64)
+    kept_lengths = np.empty(n_trials, np.int64)
+    for group in _similar_trials(record.lengths):
+        draws[:, group] = rng.permuted(np.tile(group, (resamples, 1)), axis=1)
+        kept_lengths[group] = record.lengths[group].min()
+
+    since_start = record.since_start()
+    is_cut = since_start >= kept_lengths.repeat(record.lengths)
+    own_gaps = record.gaps.get(role)
+    if is_cut.any():
+        gaps = is_cut if own_gaps is None else is_cut | own_gaps
+        record = record._replace(gaps=record.gaps | {role: gaps})
+    offsets = np.where(is_cut, 0, since_start)  # a cut step is never read, so any offset serves
+    starts = record.starts
+
+    def reordered(trials: Array) -> Record:
+        order = starts[trials].repeat(record.lengths) + offsets
+        surrogate = record.rearranged(role, order)
+        if own_gaps is None:
+            return surrogate
+        return surrogate._replace(gaps=record.gaps | {role: is_cut | own_gaps[order]})
+
+    return Surrogates(record, draws, reordered)
+
+
+def _similar_trials(lengths: Array) -> list[Array]:
+    """The trials in groups of similar length, each large enough to be reordered."""
+    by_length = np.argsort(lengths, kind="stable")
+    ascending = lengths[by_length]
+    groups = []
+    start = 0
+    while start < len(lengths):
+        similar = int(ascending.searchsorted(_SIMILAR_LENGTH * ascending[start], side="right"))
+        stop = max(similar, start + FEWEST_TRIALS)
+        if len(lengths) - stop < FEWEST_TRIALS:  # too few are left to make a group
+            stop = len(lengths)
+        groups.append(by_length[start:stop])
+        start = stop
+    return groups
 
 
 def closed_loops(record: Record, role: str, binned: bool) -> Record | None:

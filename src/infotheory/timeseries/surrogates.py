@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory._base.checks import check_integer, generator, unit
+from infotheory._base.checks import check_choice, check_integer, generator, unit
 from infotheory._base.threads import thread_map
 from infotheory.data.variables import SampleOptions
 from infotheory.estimators.estimator import Estimator
@@ -18,7 +18,13 @@ from infotheory.timeseries.embedding import Embedding, lagged_embeddings, transf
 from infotheory.timeseries.lagged import frame_by_lag
 from infotheory.timeseries.measures import estimator_with_history
 from infotheory.timeseries.record import Arguments, Record, read_record
-from infotheory.timeseries.resampling import Surrogates, closed_loops, rotations
+from infotheory.timeseries.resampling import (
+    FEWEST_TRIALS,
+    Surrogates,
+    closed_loops,
+    reordered_trials,
+    rotations,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -52,6 +58,7 @@ def transfer_entropy_test(
     given: Any = None,
     given_history: int = 1,
     trials: bool = False,
+    surrogates: str = "auto",
     resamples: int = 999,
     rng: Any = 0,
     base: float = 2,
@@ -64,7 +71,8 @@ def transfer_entropy_test(
     """Test whether transfer entropy exceeds that from a source that has lost its alignment.
 
     The statistic is I(source[t − lag]; target[t] | target[t − 1], ..., target[t − history]). A
-    surrogate rotates the source in time, which keeps its memory. The series must be stationary.
+    surrogate rotates the source in time, which keeps its memory; such series must be stationary.
+    With trials it reorders the source's trials, so a response to a shared stimulus is no link.
 
     Parameters
     ----------
@@ -79,6 +87,9 @@ def transfer_entropy_test(
         Other series, or their names, whose last `given_history` steps are conditioned on too.
     trials
         If True, each series is a list of trials, of any lengths. No window spans two.
+    surrogates
+        ``"auto"`` reorders several trials, of which it needs four, and rotates a single series.
+        ``"rotate"`` rotates each trial on its own, for trials that share no time course.
     resamples
         The number of surrogates. One series with fewer rotations gets each of them once.
     rng
@@ -125,13 +136,14 @@ def transfer_entropy_test(
     arguments = Arguments.of_pair(("source", "target"), source, target, second, given)
     record = read_record(arguments, trials, chosen, options)
     embedding = transfer_embedding(record, history, lag, source_history, given_history)
-    comparisons = _compare(record, "source", [embedding], chosen, resamples, rng)
-    whole = comparisons[0]
+    comparisons = _compare(record, "source", [embedding], chosen, surrogates, resamples, rng)
+    (observed,) = _observed(record, [embedding], chosen)
+    null = comparisons[0].null
     return SurrogateTest(
-        statistic=whole.observed.item() / nats,
+        statistic=observed / nats,
         pvalue=max(comparison.pvalues().item() for comparison in comparisons),
-        chance=float(whole.null.mean()) / nats,
-        resamples=len(whole.null),
+        chance=float(null.mean()) / nats,
+        resamples=len(null),
     )
 
 
@@ -143,6 +155,7 @@ def lagged_mutual_information_test(
     lags: int | Iterable[int] = 10,
     given: Any = None,
     trials: bool = False,
+    surrogates: str = "auto",
     resamples: int = 999,
     rng: Any = 0,
     base: float = 2,
@@ -154,7 +167,8 @@ def lagged_mutual_information_test(
 ) -> "pd.DataFrame":
     """Test I(x[t − lag]; y[t] | given[t]) at each lag, against an x that has lost its alignment.
 
-    A surrogate rotates x in time, which keeps its memory. The series must be stationary.
+    A surrogate rotates x in time, which keeps its memory; such series must be stationary. With
+    trials it reorders the trials of x, so a response to a shared stimulus is no link.
 
     Parameters
     ----------
@@ -167,6 +181,9 @@ def lagged_mutual_information_test(
         Other series, or their names, whose value at t is conditioned on.
     trials
         If True, each series is a list of trials, of any lengths. No window spans two.
+    surrogates
+        ``"auto"`` reorders several trials, of which it needs four, and rotates a single series.
+        ``"rotate"`` rotates each trial on its own, for trials that share no time course.
     resamples
         The number of surrogates. One series with fewer rotations gets each of them once.
     rng
@@ -216,11 +233,13 @@ def lagged_mutual_information_test(
         Arguments.of_pair(("x", "y"), x, y, second, given), trials, chosen, options
     )
     embeddings = lagged_embeddings(record, lags)
-    comparisons = _compare(record, "x", list(embeddings.values()), chosen, resamples, rng)
-    whole = comparisons[0]
+    comparisons = _compare(
+        record, "x", list(embeddings.values()), chosen, surrogates, resamples, rng
+    )
+    observed = _observed(record, list(embeddings.values()), chosen)
     columns = {
-        "mutual_information": whole.observed / nats,
-        "chance": whole.null.mean(axis=0) / nats,
+        "mutual_information": np.array(observed) / nats,
+        "chance": comparisons[0].null.mean(axis=0) / nats,
         "pvalue": np.max([each.pvalues() for each in comparisons], axis=0),
         "adjusted_pvalue": np.max([each.adjusted_pvalues() for each in comparisons], axis=0),
     }
@@ -232,20 +251,38 @@ def _compare(
     role: str,
     embeddings: Sequence[Embedding],
     estimator: Estimator,
+    surrogates: str,
     resamples: int,
     rng: Any,
 ) -> list[_Comparison]:
-    """Against rotations of the whole record, then of its closed loops if those are much shorter."""
+    """Against reordered trials; or against rotations of the record, then of any closed loops."""
+    check_choice("surrogates", surrogates, ["auto", "rotate"])
     resamples = check_integer("resamples", resamples)
     rng = generator(rng)
+    n_trials = len(record.lengths)
+    if surrogates == "auto" and n_trials > 1:
+        if n_trials < FEWEST_TRIALS:
+            raise ValueError(
+                f"{n_trials} trials have too few orders to tell a link from a shared time course; "
+                f'pass at least {FEWEST_TRIALS}, or surrogates="rotate" if each trial is stationary'
+            )
+        return [_evaluate(reordered_trials(record, role, resamples, rng), embeddings, estimator)]
+
     comparisons = [_evaluate(rotations(record, role, resamples, rng), embeddings, estimator)]
     loops = closed_loops(record, role, binned=not estimator.is_discrete)
     if loops is not None:
+        rotated_loops = rotations(loops, role, resamples, rng)
         with contextlib.suppress(ValueError):  # the loops hold too few windows to estimate from
-            comparisons.append(
-                _evaluate(rotations(loops, role, resamples, rng), embeddings, estimator)
-            )
+            comparisons.append(_evaluate(rotated_loops, embeddings, estimator))
     return comparisons
+
+
+def _observed(record: Record, embeddings: Sequence[Embedding], estimator: Estimator) -> list[float]:
+    """The information of each embedding in nats."""
+    return [
+        estimator.mutual_information(embedding.windows(record, embedding.times(record)))
+        for embedding in embeddings
+    ]
 
 
 def _evaluate(
@@ -254,19 +291,17 @@ def _evaluate(
     original = surrogates.original
     original_times = [embedding.times(original) for embedding in embeddings]
 
-    def information(record: Record) -> list[float]:
+    def information(draw: Array) -> list[float]:
+        surrogate = surrogates.build(draw)
+        if surrogate.gaps is not original.gaps:  # they moved with their trials
+            return _observed(surrogate, embeddings, estimator)
         return [
-            estimator.mutual_information(embedding.windows(record, times))
+            estimator.mutual_information(embedding.windows(surrogate, times))
             for embedding, times in zip(embeddings, original_times, strict=True)
         ]
 
-    observed = information(original)
+    observed = _observed(original, embeddings, estimator)
     is_quick = estimator.is_discrete and original.total < _THREADED
     threads = 1 if is_quick else original.options.n_jobs
-    null = thread_map(
-        lambda draw: information(surrogates.build(draw)),
-        list(surrogates.draws),
-        threads,
-        "Surrogates",
-    )
+    null = thread_map(information, list(surrogates.draws), threads, "Surrogates")
     return _Comparison(np.array(observed), np.array(null))
