@@ -11,6 +11,8 @@ import infotheory as it
 from infotheory import testing
 
 X, Y = np.random.default_rng(0).integers(3, size=(2, 200))
+#: 200 trials of 50 steps.
+WIDE = np.random.default_rng(1).integers(2, size=(200, 50))
 
 
 @pytest.mark.parametrize("case", reference("series_pyinform"))
@@ -55,7 +57,7 @@ def test_transfer_entropy_is_a_conditional_information(trials, history, lag, own
     assume(windows)
     x, y, z = zip(*trials, strict=True)
     options = {"history": history, "lag": lag, "source_history": own, "given_history": other}
-    options |= {"given": z, "trials": True, "missing": missing}
+    options |= {"given": z, "trials": True, "missing": missing, "categorical": True}
     expected = pytest.approx(plain_information(*zip(*windows, strict=True)), abs=1e-12)
     assert it.transfer_entropy(x, y, **options) == expected
     local = it.transfer_entropy(x, y, local=True, **options)
@@ -68,7 +70,8 @@ def test_transfer_entropy_is_a_conditional_information(trials, history, lag, own
 def test_storage_and_rate_sum_to_the_entropy(columns, history):
     (x,) = columns
     assume(len(x) > history)
-    total = it.active_information(x, history=history) + it.entropy_rate(x, history=history)
+    options = {"history": history, "categorical": True}
+    total = it.active_information(x, **options) + it.entropy_rate(x, **options)
     assert total == pytest.approx(plain_entropy(x[history:]), abs=1e-12)
 
 
@@ -107,6 +110,39 @@ def test_k_is_not_taken_for_the_history(measure):
         measure(X, k=2)
     with pytest.raises(TypeError, match="by keyword"):
         measure(X, 2)
+
+
+@pytest.mark.parametrize("times", [pd.date_range, pd.period_range])
+def test_a_series_indexed_newest_first_is_refused(times):
+    frame = pd.DataFrame({"a": X, "b": Y}, times("2020-01-01", periods=200, freq="D"))
+    backwards = frame[::-1]
+    for arguments in [(backwards["a"], backwards["b"]), (backwards, "a", "b")]:
+        with pytest.raises(ValueError, match="newest first"):
+            it.transfer_entropy(*arguments)
+    reversed_value = it.transfer_entropy(X[::-1], Y[::-1])
+    assert it.transfer_entropy(backwards, "a", "b", categorical=True) == reversed_value
+    assert it.transfer_entropy(frame.reset_index()[::-1], "a", "b") == reversed_value
+    assert it.transfer_entropy(backwards.sort_index(), "a", "b") == it.transfer_entropy(X, Y)
+
+
+@pytest.mark.parametrize(
+    ("measure", "series", "options"),
+    [
+        (it.transfer_entropy, (WIDE, np.roll(WIDE, 1, axis=1)), {}),
+        (it.transfer_entropy_test, (X, Y), {"history": 12, "resamples": 9}),
+        (it.active_information, (X,), {"history": 10}),
+        (it.entropy_rate, (WIDE.ravel(),), {"history": 30}),
+        (it.lagged_mutual_information, (np.arange(200) * 7919 % 1000, Y), {}),
+    ],
+)
+def test_windows_that_are_nearly_all_unique_are_refused(measure, series, options):
+    with pytest.raises(ValueError, match="windows occur only once"):
+        measure(*series, **options)
+    measure(*series, categorical=True, **options)
+
+
+def test_long_windows_that_repeat_are_counted():
+    assert it.entropy_rate(np.tile(X[:50], 4), history=20) == 0
 
 
 def test_floats_can_be_declared_labels():

@@ -31,7 +31,7 @@ def sticky(rng, steps, stay=0.95):
 def test_a_short_series_gets_every_rotation_once():
     x, y, z = np.random.default_rng(0).integers(3, size=(3, 60))
     x[-1] = x[0]
-    options = {"history": 2, "lag": 2, "given": z, "base": 10}
+    options = {"history": 2, "lag": 2, "given": z, "base": 10, "categorical": True}
     values = np.array([it.transfer_entropy(np.roll(x, s), y, **options) for s in range(60)])
     result = it.transfer_entropy_test(x, y, **options)
     assert (result.statistic, result.resamples) == (values[0], 59)

@@ -11,6 +11,7 @@ import numpy as np
 
 from infotheory._base.arrays import Array, check_fits
 from infotheory._base.checks import check_integer, check_unique, is_collection, plural
+from infotheory.counts.tabulating import count_rows
 from infotheory.data.variables import Variables
 from infotheory.timeseries.record import Columns, Record
 
@@ -18,6 +19,13 @@ from infotheory.timeseries.record import Columns, Record
 Lags: TypeAlias = Mapping[str, Sequence[int]]
 #: The times t that have a window. A slice where it can be, since that copies nothing.
 Times: TypeAlias = Array | slice
+
+#: Counts say nothing where more than this share of the windows occur once.
+_MOST_UNIQUE = 0.9
+#: So few windows are an example worked by hand, and are let through.
+_FEW_WINDOWS = 20
+#: Steps that are read to judge, at little cost, the alphabet of a long series.
+_PROBED_STEPS = 1000
 
 
 class Embedding(NamedTuple):
@@ -69,6 +77,37 @@ class Embedding(NamedTuple):
             groups.append(list(range(start, len(columns))))
         given = groups.pop()
         return Variables(columns, groups, given, record.options)
+
+    def check_repeats(self, record: Record, times: Times) -> None:
+        """Refuse to count windows that are nearly all unique: each would seem to fix its future."""
+        if not record.is_guarded:
+            return
+        count = times.stop - times.start if isinstance(times, slice) else len(times)
+        if count <= _FEW_WINDOWS or self._has_few_outcomes(record, count):
+            return
+        table = count_rows(self.windows(record, times))
+        unique = np.count_nonzero(table.counts == 1)
+        if unique > _MOST_UNIQUE * count:
+            is_wide = any(len(columns) > 1 for columns in record.series.values())
+            may_be_trials = is_wide and len(record.lengths) == 1
+            hint = "pass trials=True if each row is a trial, " if may_be_trials else ""
+            raise ValueError(
+                f"{unique:,} of the {count:,} windows occur only once, so their counts say "
+                f"nothing; {hint}shorten any history, bin the values with discretize, or pass "
+                "categorical=True to count them anyway"
+            )
+
+    def _has_few_outcomes(self, record: Record, count: int) -> bool:
+        """Whether the codes at evenly spaced steps allow too few windows for most to be unique."""
+        stride = max(1, record.total // _PROBED_STEPS)
+        outcomes = 1
+        for role, lags in self.reads():
+            for column in record.series[role].values():
+                codes = column.values[::stride]
+                outcomes *= (int(codes.max()) - int(codes.min()) + 1) ** len(lags)
+                if outcomes > _MOST_UNIQUE * count:
+                    return False
+        return True
 
 
 def past(option: str, steps: int, nearest: int = 1) -> range:

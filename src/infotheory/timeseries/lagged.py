@@ -64,8 +64,9 @@ def lagged_mutual_information(
     Raises
     ------
     ValueError
-        If a series is too short for one window, has missing values, or looks continuous to an
-        estimator that counts; or if an option does not apply to the estimator.
+        If a series is too short for one window, has missing values or is indexed newest first;
+        if an estimator that counts finds continuous values, or windows that are nearly all
+        unique; or if an option does not apply to the estimator.
 
     References
     ----------
@@ -90,8 +91,9 @@ def lagged_mutual_information(
     embeddings = lagged_embeddings(record, lags)
     values = []
     for embedding in embeddings.values():
-        windows = embedding.windows(record, embedding.times(record))
-        values.append(chosen.mutual_information(windows) / nats)
+        times = embedding.times(record)
+        embedding.check_repeats(record, times)
+        values.append(chosen.mutual_information(embedding.windows(record, times)) / nats)
     return frame_by_lag(embeddings, {"mutual_information": values}, base)["mutual_information"]
 
 

@@ -137,8 +137,9 @@ def transfer_entropy(
     Raises
     ------
     ValueError
-        If a series is too short for one window, has missing values, or looks continuous to an
-        estimator that counts; or if an option does not apply to the estimator.
+        If a series is too short for one window, has missing values or is indexed newest first;
+        if an estimator that counts finds continuous values, or windows that are nearly all
+        unique; or if an option does not apply to the estimator.
 
     References
     ----------
@@ -160,6 +161,7 @@ def transfer_entropy(
     record = read_record(arguments, trials, chosen, options)
     embedding = transfer_embedding(record, history, lag, source_history, given_history)
     times = embedding.times(record)
+    embedding.check_repeats(record, times)
     windows = embedding.windows(record, times)
     if local:
         return _by_step(record, times, chosen.local_mutual_information(windows) / nats, trials)
@@ -240,8 +242,9 @@ def active_information(
     Raises
     ------
     ValueError
-        If a series is too short for one window, has missing values, or looks continuous to an
-        estimator that counts; or if an option does not apply to the estimator.
+        If a series is too short for one window, has missing values or is indexed newest first;
+        if an estimator that counts finds continuous values, or windows that are nearly all
+        unique; or if an option does not apply to the estimator.
 
     References
     ----------
@@ -260,6 +263,7 @@ def active_information(
     record = read_record(Arguments.of_one(x, names), trials, chosen, options)
     embedding = Embedding([{"x": [0]}, {"x": past("history", history)}], given={})
     times = embedding.times(record)
+    embedding.check_repeats(record, times)
     windows = embedding.windows(record, times)
     if local:
         return _by_step(record, times, chosen.local_mutual_information(windows) / nats, trials)
@@ -340,8 +344,9 @@ def entropy_rate(
     Raises
     ------
     ValueError
-        If a series is too short for one window, has missing values, or looks continuous to an
-        estimator that counts; or if an option does not apply to the estimator.
+        If a series is too short for one window, has missing values or is indexed newest first;
+        if an estimator that counts finds continuous values, or windows that are nearly all
+        unique; or if an option does not apply to the estimator.
 
     References
     ----------
@@ -360,6 +365,7 @@ def entropy_rate(
     record = read_record(Arguments.of_one(x, names), trials, chosen, options)
     embedding = Embedding([{"x": [0]}], given={"x": past("history", history)})
     times = embedding.times(record)
+    embedding.check_repeats(record, times)
     windows = embedding.windows(record, times)
     if local:
         return _by_step(record, times, chosen.local_entropy(windows) / nats, trials)

@@ -9,7 +9,7 @@ from infotheory._base.arrays import Array
 from infotheory._base.checks import plural
 from infotheory.counts import guards
 from infotheory.counts.tabulating import count_rows
-from infotheory.data.columns import Column
+from infotheory.data.columns import Column, is_a
 from infotheory.data.encoding import concatenated, encode
 from infotheory.data.variables import (
     SampleOptions,
@@ -62,6 +62,8 @@ class Record(NamedTuple):
     gaps: dict[str, Array]
     #: How an estimator is to read the windows.
     options: SampleOptions
+    #: Whether the windows are to be counted without the user's word that they are labels.
+    is_guarded: bool
 
     @property
     def total(self) -> int:
@@ -118,7 +120,8 @@ def read_record(
     # Gaps are left out as windows are cut, and labels were checked above, once for all the lags.
     is_checked = options.categorical or estimator.is_discrete
     window_options = options._replace(missing="category", categorical=is_checked)
-    return Record(series, np.array(lengths), gaps, window_options)
+    is_guarded = estimator.is_discrete and not options.categorical
+    return Record(series, np.array(lengths), gaps, window_options, is_guarded)
 
 
 def _as_labels(title: str, column: Column, options: SampleOptions) -> Column:
@@ -135,6 +138,8 @@ def _as_labels(title: str, column: Column, options: SampleOptions) -> Column:
 
 def _read_trial(arguments: Arguments, options: SampleOptions) -> tuple[dict[str, Columns], int]:
     """The columns of each role in one stretch of time, and its length."""
+    if not options.categorical:
+        _check_oldest_first(arguments)
     if arguments.table is None:
         variables = read_variables(arguments.series, arguments.given, options)
     else:
@@ -155,6 +160,22 @@ def _read_trial(arguments: Arguments, options: SampleOptions) -> tuple[dict[str,
             columns = {f"{role} ({title})": column for title, column in columns.items()}
         series[role] = columns
     return series, variables.rows
+
+
+def _check_oldest_first(arguments: Arguments) -> None:
+    """Refuse a pandas object whose times run backwards, which would swap past and future."""
+    passed = {"the table": arguments.table, **arguments.series, "given": arguments.given}
+    for title, values in passed.items():
+        if not is_a(values, "pandas", "Series", "DataFrame"):
+            continue
+        index = values.index
+        # Falling numbers are no sign: that is how a frame looks once it has been put in order.
+        has_times = is_a(index, "pandas", "DatetimeIndex", "PeriodIndex", "TimedeltaIndex")
+        if has_times and index.is_monotonic_decreasing and not index.is_monotonic_increasing:
+            raise ValueError(
+                f"{title} is indexed newest first, and time is read down the rows; call "
+                ".sort_index() on each series, or .to_numpy() to keep this order"
+            )
 
 
 def _read_trials(

@@ -116,8 +116,9 @@ def transfer_entropy_test(
     Raises
     ------
     ValueError
-        If a series is too short for one window, has missing values, or looks continuous to an
-        estimator that counts; or if an option does not apply to the estimator.
+        If a series is too short for one window, has missing values or is indexed newest first;
+        if an estimator that counts finds continuous values, or windows that are nearly all
+        unique; or if an option does not apply to the estimator.
 
     References
     ----------
@@ -212,8 +213,9 @@ def lagged_mutual_information_test(
     Raises
     ------
     ValueError
-        If a series is too short for one window, has missing values, or looks continuous to an
-        estimator that counts; or if an option does not apply to the estimator.
+        If a series is too short for one window, has missing values or is indexed newest first;
+        if an estimator that counts finds continuous values, or windows that are nearly all
+        unique; or if an option does not apply to the estimator.
 
     References
     ----------
@@ -259,6 +261,9 @@ def _compare(
     check_choice("surrogates", surrogates, ["auto", "rotate"])
     resamples = check_integer("resamples", resamples)
     rng = generator(rng)
+    for embedding in embeddings:
+        embedding.check_repeats(record, embedding.times(record))
+
     n_trials = len(record.lengths)
     if surrogates == "auto" and n_trials > 1:
         if n_trials < FEWEST_TRIALS:
