@@ -205,7 +205,7 @@ def are_row_numbers(count: Any, span: Any) -> Any:
     """Whether `count` distinct whole numbers lie so close that measurements would have had ties."""
     consecutive = span + 1 == count
     # As in the birthday problem, `count` draws from `span` values give count² / (2 span) ties.
-    ten_ties_expected = np.float64(count) ** 2 > 20 * span
+    ten_ties_expected = np.asarray(count, np.float64) ** 2 > 20 * span
     return consecutive | ((span < 10 * count) & ten_ties_expected)
 
 
