@@ -90,9 +90,18 @@ def unshipped(name):
     return DATA / name
 
 
+def public_members(module, is_wanted):
+    """By `dir`, since ``__all__`` leaves out the names that need an extra."""
+    members = inspect.getmembers(module, is_wanted)
+    return {
+        name: value
+        for name, value in members
+        if not name.startswith("_") and value.__module__.startswith("infotheory")
+    }
+
+
 def public_functions(module):
-    members = {name: getattr(module, name) for name in module.__all__}
-    return {name: value for name, value in members.items() if inspect.isfunction(value)}
+    return public_members(module, inspect.isfunction)
 
 
 def exact_entropy(counts):

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 import released
 from sklearn.base import clone
-from support import HEART, ROOT, reference
+from support import HEART, ROOT, public_members, reference
 
 import infotheory as it
 
@@ -205,7 +205,7 @@ class PublicUnpickler(pickle.Unpickler):
     def find_class(self, module, name):
         if module.partition(".")[0] == "infotheory":
             assert module == "infotheory", f"the pickle names {module}.{name}"
-            assert name in it.__all__
+            assert name in dir(it)
         return super().find_class(module, name)
 
 
@@ -231,7 +231,7 @@ def test_a_released_object_is_stored_again_in_the_new_format(stored, name):
 
 
 def test_every_public_class_is_among_those_pickled_here(fresh):
-    classes = {value for name in it.__all__ if inspect.isclass(value := getattr(it, name))}
+    classes = public_members(it, inspect.isclass).values()
     storable = {kind for kind in classes if not issubclass(kind, BaseException)}
     assert storable <= {type(value) for value in fresh.values()}
 

@@ -76,7 +76,8 @@ def call(function, columns, options):
     keywords = {name: value for name, value in QUICK.items() if accepts(function, [name])}
     for name, parameter in inspect.signature(function).parameters.items():
         if parameter.kind is parameter.VAR_POSITIONAL:
-            arguments += list(single)
+            if not arguments:  # after a first argument, these would be names in it
+                arguments += list(single)
         elif parameter.kind is parameter.KEYWORD_ONLY:
             if parameter.default is parameter.empty:
                 keywords[name] = next(single)
@@ -107,6 +108,13 @@ def remedies(message):
     return [{keyword: ast.literal_eval(value)} for keyword, value in found]
 
 
+def kept_options(options, message):
+    """The options, less the one that the message is about if it says to leave that out."""
+    if "leave it out" not in message:
+        return options
+    return {name: value for name, value in options.items() if not message.startswith(name)}
+
+
 def broken_remedies(function, columns, options):
     """The advice that leads nowhere. A second fault may need its own remedy too."""
     message = refusal(function, columns, options)
@@ -114,11 +122,14 @@ def broken_remedies(function, columns, options):
         ((keyword, value),) = remedy.items()
         if options.get(keyword) is value is True:
             continue  # the message repeats the caller's own flag
-        again = refusal(function, columns, options | remedy)
+        mended = kept_options(options, message) | remedy
+        again = refusal(function, columns, mended)
         if again is None:
             continue
+        if again != message and again == refusal(function, LABELS, options):
+            continue  # the columns are mended, and these options would be refused for any
         further = [] if again == message else [r for r in remedies(again) if keyword not in r]
-        if all(refusal(function, columns, options | remedy | more) for more in further):
+        if all(refusal(function, columns, mended | more) for more in further):
             yield f"{remedy} from <{message}> gives <{again}>"
 
 

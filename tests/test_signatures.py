@@ -4,11 +4,11 @@ import inspect
 import re
 
 import pytest
-from support import public_functions
+from support import public_functions, public_members
 
 import infotheory as it
 
-CLASSES = {name: value for name in it.__all__ if inspect.isclass(value := getattr(it, name))}
+CLASSES = public_members(it, inspect.isclass)
 FUNCTIONS = public_functions(it) | {
     f"plot.{name}": function for name, function in public_functions(it.plot).items()
 }
