@@ -1,17 +1,24 @@
 """Refusals of samples whose counts would mislead. `categorical=True` turns them all off."""
 
+import math
+
 import numpy as np
 
 from infotheory._base.arrays import Array
+from infotheory._base.checks import plural
 from infotheory._base.errors import ContinuousColumnError
 from infotheory.counts.contingency import Contingency
-from infotheory.data.columns import Column
+from infotheory.data.columns import Column, as_ordered
 from infotheory.data.encoding import encode
-from infotheory.data.plan import float_levels, looks_continuous
+from infotheory.data.plan import FEW_VALUES, float_levels, looks_continuous
 from infotheory.data.variables import Variables
 
 #: How far from 1 the sum of probabilities may be after someone has rounded them.
 _ROUNDED = 0.02
+#: Variables up to which a call is what it seems, however few its rows: x, y and one given.
+_NARROW = 3
+#: The share of rows that are unique from which a plug-in estimate is little but its own bias.
+_NEARLY_ALL = 0.9
 
 
 def check_not_probabilities(variables: Variables, table: Contingency) -> None:
@@ -36,28 +43,81 @@ def check_not_probabilities(variables: Variables, table: Contingency) -> None:
     )
 
 
+def check_not_sideways(variables: Variables) -> None:
+    """Refuse a table with more columns than rows, as a list of columns is when taken for rows."""
+    width = max(len(variables.groups), *map(len, variables.axes))
+    if width > max(variables.rows, _NARROW) and variables.weights is None:
+        raise ValueError(
+            f"there are {width:,} variables and only {plural(variables.rows, 'sample')}; samples "
+            "run down the rows, so transpose the table, or pass categorical=True if it is meant"
+        )
+
+
 def check_discrete(
     variables: Variables, table: Contingency, estimator_remedy: str = "", at_least: int = 0
 ) -> None:
     """Refuse a column of over `at_least` values that looks like a measurement."""
     for axis, (title, column) in enumerate(variables.columns.items()):
         outcomes = table.alphabets[axis].column
-        values = _floats(outcomes)
-        if values is None:
+        is_whole = outcomes.labels is None and outcomes.values.dtype.kind != "f"
+        if table.shape[axis] <= (FEW_VALUES if is_whole else at_least):
             continue
-        counts = table.margin_by_outcome(axis)
-        if variables.weights is not None and variables.weights.dtype.kind == "f":
-            # Such weights are not repeats, so the rows themselves are counted.
-            unweighted = Contingency.from_columns([column])
-            outcomes = unweighted.alphabets[0].column
-            values = _floats(outcomes)
-            counts = unweighted.counts
-            assert values is not None
-        if (absent := outcomes.missing()) is not None:
-            values = values[~absent]
-            counts = counts[~absent]
-        if len(values) > at_least and looks_continuous(values, counts):
+        if as_ordered(outcomes) is None:
+            continue
+        margin = _by_row(variables, table, [axis])
+        amounts = as_ordered(margin.columns()[0])
+        assert amounts is not None
+        absent = amounts.missing()
+        present = slice(None) if absent is None else ~absent
+        values = amounts.values[present]
+        counts = margin.counts[present]
+        if values.dtype.kind != "f":  # whole numbers and dates are told by their counts alone
+            values = np.zeros(len(values))
+        is_continuous = len(values) > at_least and looks_continuous(values, counts)
+        if is_continuous and not _counts_the_rows(column):
             raise continuous_error(title, counts, estimator_remedy)
+
+
+def check_groups_repeat(variables: Variables, table: Contingency) -> None:
+    """Refuse columns taken as one variable whose rows hardly repeat: it would fix any other."""
+    for group in variables.axes:
+        if len(group) == 1 or len(table.counts) <= FEW_VALUES:
+            continue
+        counts = _by_row(variables, table, group).counts
+        rows = counts.sum()
+        possible = math.prod(table.shape[axis] for axis in group)
+        # A truth table lists each of its rows once, and leaves nothing unseen. Where one column
+        # alone tells the rows apart, grouping is not the cause.
+        is_exhaustive = 2 * len(counts) > possible
+        has_identifier = max(table.shape[axis] for axis in group) == len(counts)
+        seen_once = np.count_nonzero(counts == 1)
+        if seen_once > max(_NEARLY_ALL * rows, FEW_VALUES) and not (
+            is_exhaustive or has_identifier
+        ):
+            raise ValueError(
+                f"{seen_once:,} of the {rows:,} rows are unique on the {len(group):,} columns that "
+                f"are taken as one with {list(variables.columns)[group[0]]}, so their counts say "
+                "nothing; take fewer columns together, or pass categorical=True to count them anyway"
+            )
+
+
+def _by_row(variables: Variables, table: Contingency, axes: list[int]) -> Contingency:
+    """The marginal on `axes` in rows. Weights count as rows only where they may be repeats."""
+    weights = variables.weights
+    if weights is None or (
+        weights.dtype.kind != "f" and variables.options.weight_kind != "sampling"
+    ):
+        return table.marginal(axes)
+    columns = list(variables.columns.values())
+    return Contingency.from_columns([columns[axis] for axis in axes])
+
+
+def _counts_the_rows(column: Column) -> bool:
+    """Whether the values are 0, 1, 2, ... or 1, 2, 3, ...: an enumeration, and no measurement."""
+    amounts = as_ordered(column)
+    if amounts is None or amounts.values.dtype.kind not in "iuf" or amounts.values[0] not in (0, 1):
+        return False
+    return bool((np.diff(amounts.values) == 1).all())
 
 
 def continuous_error(title: str, counts: Array, estimator_remedy: str) -> ContinuousColumnError:

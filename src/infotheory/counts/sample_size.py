@@ -34,14 +34,31 @@ def tabulate_sample(variables: Variables, purpose: str, estimator_remedy: str = 
     if type(table.total) is not int or table.total >= 2**53:
         raise ValueError(
             f"{purpose} depends on the number of rows, so it needs whole counts with a total "
-            "below 2**53; pass counts that say how often each outcome was seen, or the samples "
-            "with their sampling weights"
+            "below 2**53; pass the samples with their weights, or build a distribution from counts "
+            "or from weights that are declared to be frequencies"
         )
     return Sample(table, table)
 
 
 def _has_sampling_weights(variables: Variables, purpose: str) -> bool:
-    return variables.options.weight_kind == "sampling"
+    weights = variables.weights
+    if weights is None:
+        return False
+    if variables.options.weight_kind is not None:
+        return variables.options.weight_kind == "sampling"
+    if weights.dtype.kind == "f":  # no row is seen half a time
+        return True
+    if weights.max() == 1:  # both kinds then mean the same
+        return False
+    raise weight_kind_error(purpose)
+
+
+def weight_kind_error(purpose: str) -> ValueError:
+    return ValueError(
+        f"{purpose} depends on the sample size, and whole weights could be repeats or a survey's; "
+        'pass weight_kind="frequency" if each repeats its row, or weight_kind="sampling" if it '
+        "says how many in a population the row stands for"
+    )
 
 
 def _effective_rows(variables: Variables, table: Contingency) -> float:

@@ -29,10 +29,13 @@ def tabulate_columns(variables: Variables, estimator_remedy: str = "") -> Contin
     """The labeled table with one axis for each column, to which `variables.groups` refer."""
     if variables.distribution is not None:
         return cast(Counted, variables.distribution).table
+    if variables.options.categorical:
+        return count_rows(variables)
+    guards.check_not_sideways(variables)
     table = count_rows(variables)
-    if not variables.options.categorical:
-        guards.check_not_probabilities(variables, table)
-        guards.check_discrete(variables, table, estimator_remedy)
+    guards.check_not_probabilities(variables, table)
+    guards.check_discrete(variables, table, estimator_remedy)
+    guards.check_groups_repeat(variables, table)
     return table
 
 

@@ -25,6 +25,7 @@ def split_columns(name: str, data: Any) -> dict[Hashable, Any] | None:
         plain = np.asarray(data) if isinstance(data, np.matrix) else data
         return dict(enumerate(plain.T)) if data.ndim == 2 else None
     check_in_memory(name, data)
+    check_not_foreign_distribution(name, data)
     if is_sparse(data):
         return None
     if isinstance(data, Mapping):
@@ -35,11 +36,14 @@ def split_columns(name: str, data: Any) -> dict[Hashable, Any] | None:
             )
         return dict(data)
     if is_a(data, "pandas", "DataFrame"):
-        names, columns = list(data.columns), [column for _, column in data.items()]
+        names = list(data.columns)
+        columns = [column for _, column in data.items()]
     elif is_a(data, "polars", "DataFrame"):
-        names, columns = data.columns, data.get_columns()
+        names = data.columns
+        columns = data.get_columns()
     elif is_a(data, "pyarrow", "Table", "RecordBatch"):
-        names, columns = data.column_names, data.columns
+        names = data.column_names
+        columns = data.columns
     elif _is_rows(data):
         columns = list(zip(*data, strict=True))
         names = list(range(len(columns)))
@@ -107,7 +111,10 @@ def read_groups(
         if group is not None and not group:
             raise ValueError(f"{name} has no columns; pass at least one")
         start = len(raw)
-        raw |= {name: values} if group is None else {f"{name}[{k!r}]": v for k, v in group.items()}
+        if group is None:
+            raw[name] = values
+        else:
+            raw |= {f"{name}[{key!r}]": column for key, column in group.items()}
         groups.append(list(range(start, len(raw))))
     return read_columns(raw, n_jobs), groups
 
@@ -122,7 +129,8 @@ def read_columns(raw: Mapping[str, Any], n_jobs: int | None = None) -> dict[str,
     else:
         read = [read_column(name, values) for name, values in raw.items()]
     columns = dict(zip(raw, read, strict=True))
-    first, rows = next(iter(raw)), len(read[0].values)
+    first = next(iter(raw))
+    rows = len(read[0].values)
     for name, column in columns.items():
         check_lengths(first, rows, name, len(column.values))
     if not rows:
@@ -154,12 +162,33 @@ def check_indexes(raw: Mapping[str, Any]) -> None:
 
 
 def check_not_value_counts(name: str, x: Any) -> None:
-    """Refuse a result of pandas' `value_counts`, whose entropy as samples means nothing."""
-    if not is_a(x, "pandas", "Series") or x.name != "count" or x.dtype.kind != "i":
+    """Refuse counts by label, as from pandas' `value_counts` or `size`, passed as samples."""
+    if not is_a(x, "pandas", "Series") or x.name not in (None, "count", "size", x.index.name):
         return
-    is_labeled = x.index.is_unique and not is_a(x.index, "pandas", "RangeIndex")
-    if is_labeled and x.is_monotonic_decreasing:
+    index = x.index
+    is_named = any(level is not None for level in index.names)
+    if not is_named and (x.name is None or is_a(index, "pandas", "RangeIndex")):
+        return
+    if x.dtype.kind not in "iuf" or not index.is_unique or not ((x >= 0) & (x % 1 == 0)).all():
+        return
+    # A column that is called "count" is indexed by row numbers or times, and its values repeat.
+    if index.dtype.kind in "iuM":
+        looks_counted = x.is_monotonic_decreasing or 2 * x.nunique() > len(x)
+    else:
+        looks_counted = x.name is not None or 2 * x.nunique() > len(x)
+    if looks_counted:
         raise ValueError(
-            f"{name} seems to come from value_counts(). Pass Distribution.from_counts({name}) "
-            "for counts, or categorical=True if these are samples"
+            f"{name} seems to come from value_counts() or size(). Pass "
+            f"Distribution.from_counts({name}) for counts, or categorical=True if these are samples"
+        )
+
+
+def check_not_foreign_distribution(name: str, values: Any) -> None:
+    """Refuse another library's distribution, whose outcomes would be read as one sample each."""
+    kind = type(values)
+    if hasattr(kind, "pmf") or hasattr(kind, "log_prob"):
+        raise TypeError(
+            f"{name} is a distribution of {kind.__module__.partition('.')[0]}; pass its outcomes "
+            "and probabilities to Distribution.from_probabilities or "
+            "JointDistribution.from_probabilities"
         )
