@@ -19,6 +19,7 @@ from support import DATA, HEART
 
 import infotheory as it
 from infotheory.io import readers, sql
+from infotheory.io.chunks import as_source
 from infotheory.io.files import File
 from infotheory.io.survey import TypeSurvey
 
@@ -281,3 +282,9 @@ def test_the_type_pass_runs_where_ctrl_c_arrives(monkeypatch):
     monkeypatch.setattr(TypeSurvey, "see", interrupted)
     with pytest.raises(KeyboardInterrupt):
         it.rank_features(File(HEART), "disease")
+
+
+def test_only_a_table_of_one_chunk_is_given_whole(monkeypatch):
+    assert len(as_source(HEART).whole()["age"].values) == 303
+    monkeypatch.setattr(readers, "BATCH_BYTES", 2 * HEART.stat().st_size)
+    assert as_source(HEART).whole() is None

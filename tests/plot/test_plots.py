@@ -152,7 +152,7 @@ def test_tree_shows_every_count_and_gain():
 def test_pruning_curve_marks_the_fitted_tree():
     tree = fitted("cv")
     curve, _, mark = plot.pruning_curve(tree).lines
-    assert curve.get_ydata() == pytest.approx(100 * tree.pruning_curve_["accuracy"].to_numpy())
+    assert curve.get_ydata() == pytest.approx(tree.pruning_curve_["log_loss"].to_numpy())
     assert mark.get_xydata().tolist() == [[tree.get_n_leaves(), curve.get_ydata().max()]]
 
 

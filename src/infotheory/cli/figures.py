@@ -10,12 +10,9 @@ from infotheory._base.checks import plural, unit_name
 from infotheory._base.display import printable
 from infotheory._base.errors import ContinuousColumnError
 from infotheory.cli.output import Report
-from infotheory.counts.tabulating import tabulate
 from infotheory.data.columns import as_ordered, read_column
-from infotheory.data.variables import read_pair
 from infotheory.distributions.joint import JointDistribution
 from infotheory.estimators.registry import get_estimator
-from infotheory.inference.pvalues import pvalue
 from infotheory.io.files import File
 
 
@@ -68,11 +65,11 @@ def mutual_information(
 
     joint = _joint(file, [*x, y, *z], bins, missing)
     value = it.mutual_information(joint, x, y, given=z, estimator=estimator, base=base)
-    p = pvalue(tabulate(read_pair(joint, x, y, z)))
+    p = it.independence_test(joint, x, y, given=z).pvalue
     table = _row("mutual_information", formula, value, base).assign(pvalue=p, rows=joint.total)
     text = (
         f"{_equation(formula, value, base)}\n"
-        f"p = {p:.3g} for independence, from {plural(joint.total, 'row')}"
+        f"p = {p:.3g} for independence, from {plural(int(joint.total or 0), 'row')}"
     )
     return Report(table, text, _picture(joint, base))
 

@@ -1,9 +1,10 @@
 """Tables that come a chunk at a time, and the one way to work on them: map, then merge."""
 
+import itertools
 import os
 import warnings
-from collections.abc import Callable, Hashable, Sequence
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 from infotheory._base.progress import Progress
 from infotheory._base.threads import read_ahead
@@ -22,6 +23,9 @@ class Source(Protocol):
 
     def resolve(self, name: Any, what: str) -> Hashable:
         """The column that the user's `name` means."""
+
+    def whole(self) -> Chunk | None:
+        """All the columns, if the table is small enough to be a single chunk."""
 
     def reduce(
         self,
@@ -44,6 +48,21 @@ class FileSource:
     def resolve(self, name: Any, what: str) -> Hashable:
         return self._file.resolve(name, what)
 
+    def _chunks(self, names: Sequence[Hashable]) -> Iterator[Chunk]:
+        chunks = self._file.chunks(map(str, names))
+        if self._warn and self._file.notes:
+            warnings.warn(". ".join(self._file.notes), stacklevel=2)
+        self._warn = False
+        return cast(Iterator[Chunk], chunks)
+
+    def whole(self) -> Chunk | None:
+        from infotheory.io import readers
+
+        if sum(map(os.path.getsize, self._file.paths)) > readers.BATCH_BYTES // 2:
+            return None
+        first, *more = itertools.islice(self._chunks(self.names), 2)
+        return None if more else first
+
     def reduce(
         self,
         names: Sequence[Hashable],
@@ -51,17 +70,14 @@ class FileSource:
         merge: Callable[[T, T], T],
         label: str,
     ) -> T | None:
-        stream = self._file.chunks(map(str, names))
-        if self._warn and self._file.notes:
-            warnings.warn(". ".join(self._file.notes), stacklevel=2)
-        self._warn = False
+        stream = self._chunks(names)
         # Merging equal numbers of chunks keeps the work near linear when summaries keep growing.
         merged: list[tuple[int, T]] = []
         with Progress(f"{label}, rows read", None) as progress:
             rows = 0
             for chunk in read_ahead(stream):
-                summary = summarize(dict(chunk.items()))
-                rows += len(next(iter(chunk.values())).values)
+                summary = summarize(chunk)
+                rows += len(chunk[names[0]].values)
                 progress.show(rows)
                 if summary is None:
                     continue

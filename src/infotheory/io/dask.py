@@ -24,6 +24,9 @@ class DaskSource:
     def resolve(self, name: Any, what: str) -> Hashable:
         return self.names[position(what, name, self.names)]
 
+    def whole(self) -> None:
+        """Its size is unknown until it is computed."""
+
     def reduce(
         self,
         names: Sequence[Hashable],

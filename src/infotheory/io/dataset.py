@@ -38,11 +38,13 @@ _MOST_LINES_NAMED = 5
 class Dataset:
     """The columns of some files, with one type for each column."""
 
-    def __init__(self, parts: Sequence[Part], title: str, options: Options) -> None:
+    def __init__(
+        self, parts: Sequence[Part], title: str, options: Options, scratch: Scratch
+    ) -> None:
         self._parts = parts
         self._title = title
         self._options = options
-        self._scratch = Scratch()
+        self._scratch = scratch  # which holds any copies for as long as they may be read
         self._versions = self._current_versions()
         self._readers = [_open(part, options, self._scratch) for part in parts]
         self._check_alike()

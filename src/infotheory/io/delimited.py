@@ -226,7 +226,7 @@ class DelimitedReader(Reader):
 
         width = len(self.names)
         rows = map(self._cells, self._data_rows())
-        sink = pa.BufferOutputStream() if self._small else self._scratch.new_path()
+        sink: Any = pa.BufferOutputStream() if self._small else self._scratch.new_path()
         schema = pa.schema({"cells": pa.string()})
         with reading(self.title), pa.ipc.new_stream(sink, schema) as writer:
             while cells := list(

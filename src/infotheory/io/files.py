@@ -135,7 +135,7 @@ class File:
 
     def _current(self) -> Dataset:
         if self._dataset is None or self._dataset.is_stale():
-            self._dataset = Dataset(self._parts, self._title, self._options)
+            self._dataset = Dataset(self._parts, self._title, self._options, self._scratch)
         return self._dataset
 
     @property

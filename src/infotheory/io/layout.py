@@ -19,6 +19,8 @@ _DEEPEST_HEADING = 12
 _MOSTLY = 4
 #: In fewer rows, a label that does not recur is nothing unusual.
 _ENOUGH_ROWS = 10
+#: A heading shows in this many columns, however many more there are.
+_ENOUGH_COLUMNS = 200
 
 
 class Row(NamedTuple):
@@ -29,10 +31,14 @@ class Row(NamedTuple):
 
     def extent(self) -> int:
         """The number of cells up to the last that holds something."""
-        return max(i for i, cell in enumerate(self.cells, 1) if cell)
+        return next(i for i in range(len(self.cells), 0, -1) if self.cells[i - 1])
 
     def filled(self) -> int:
-        return sum(bool(cell.strip()) for cell in self.cells)
+        return sum(map(bool, map(str.strip, self.cells)))
+
+    def cleaned(self) -> "Row":
+        tidy = str.strip if "".join(self.cells).isascii() else clean  # the same, but quicker
+        return self._replace(cells=list(map(tidy, self.cells)))
 
     def follows_gap(self, previous: "Row") -> bool:
         return self.line > previous.last_line + 1
@@ -114,7 +120,7 @@ def is_totals(cells: Sequence[str]) -> bool:
 
 def find_layout(head: Sequence[Row], title: str, header: bool | None) -> Layout:
     """The layout, from the first rows that are not empty."""
-    rows = [row._replace(cells=[clean(cell) for cell in row.cells]) for row in head]
+    rows = [row.cleaned() for row in head]
     if header is not False:
         rows = rows[_title_rows(rows) :]
         rows = rows[_form_rows(rows) :]
@@ -195,17 +201,19 @@ def _mostly_figures(cells: Sequence[str]) -> bool:
 
 
 def _words_over_figures(rows: Sequence[Row]) -> int:
-    """How many columns have a word in the first row and mostly figures below it."""
-    return sum(_is_word(top) and _mostly_figures(below) for top, *below in _columns(rows))
+    """Whether 0, 1, or 2 or more columns have a word in the first row and figures below it."""
+    found = (top for top, *below in _columns(rows) if _is_word(top) and _mostly_figures(below))
+    return len(list(itertools.islice(found, 2)))
 
 
 def _is_header(rows: Sequence[Row]) -> bool | None:
     """Whether the first row is names, or None if it could be either."""
-    figures = [cell for cell in rows[0].cells if FIGURE.fullmatch(cell)]
-    recurs = [top in below for top, *below in _columns(rows) if _is_word(top)]
+    figures = list(filter(FIGURE.fullmatch, rows[0].cells))
     counting = _count_up(figures)
     if _words_over_figures(rows):
-        return True if counting or len(figures) < len(recurs) else None
+        words = sum(map(_is_word, rows[0].cells))
+        return True if counting or len(figures) < words else None
+    recurs = [top in below for top, *below in _columns(rows) if _is_word(top)]
     if not figures:
         return None if recurs and _words_fit_in(rows) else bool(recurs)
     if recurs and not any(recurs):
@@ -293,7 +301,7 @@ def _heading_rows(rows: Sequence[Row]) -> int:
             break
         foreign = [
             _is_word(top) and top not in below
-            for top, *below in _columns(rows[i:])
+            for top, *below in _columns(rows[i:])[:_ENOUGH_COLUMNS]
             if top not in BLANKS and (_labels_recur(below) or _mostly_figures(below))
         ]
         if 2 * sum(foreign) <= len(foreign):

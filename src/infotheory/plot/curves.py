@@ -1,4 +1,4 @@
-"""Entropy against a class's share, gain against threshold, and accuracy against tree size."""
+"""Entropy against a class's share, gain against threshold, and loss against tree size."""
 
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
@@ -138,7 +138,7 @@ def _threshold(value: Any) -> str:
 
 
 def pruning_curve(tree: Any, *, ax: "Axes | None" = None) -> "Axes":
-    """Held-out accuracy against leaves, for a `TreeClassifier` fitted with ``ccp_alpha="cv"``.
+    """Held-out log loss against leaves, for a `TreeClassifier` fitted with ``ccp_alpha="cv"``.
 
     The band is one standard error each way, and the chosen tree is marked.
 
@@ -165,22 +165,33 @@ def pruning_curve(tree: Any, *, ax: "Axes | None" = None) -> "Axes":
     model = fitted_model(tree)
     if model.curve is None:
         raise ValueError('tree has no pruning curve; fit it with ccp_alpha="cv"')
-    leaves, chosen = model.curve["leaves"], np.searchsorted(model.curve["ccp_alpha"], model.alpha)
-    accuracy, error = 100 * model.curve["accuracy"], 100 * model.curve["standard_error"]
+    curve = model.curve
+    leaves = curve["leaves"]
+    chosen = np.searchsorted(curve["ccp_alpha"], model.alpha)
+    if "log_loss" in curve:
+        score = curve["log_loss"]
+        error = curve["log_loss_error"]
+        axis = "Held-out log loss (bits)"
+        best = f"{score[chosen]:.3f} bits"
+    else:  # a stored tree that was chosen by accuracy
+        score = 100 * curve["accuracy"]
+        error = 100 * curve["standard_error"]
+        axis = "Held-out accuracy (%)"
+        best = f"{score[chosen]:.1f}%"
     panel = Panel(ax)
     ax = panel.ax
-    ax.plot(leaves, accuracy, color=COLORS[0], marker="." if len(leaves) < 60 else "")
-    band = ax.fill_between(leaves, accuracy - error, accuracy + error, color=COLORS[0], alpha=0.2)
-    _mark(ax, leaves[chosen], accuracy[chosen])
+    ax.plot(leaves, score, color=COLORS[0], marker="." if len(leaves) < 60 else "")
+    band = ax.fill_between(leaves, score - error, score + error, color=COLORS[0], alpha=0.2)
+    _mark(ax, leaves[chosen], score[chosen])
     ticks = [m * 10**e for e in range(10) for m in (1, 2, 5) if m * 10**e <= leaves.max()]
     ax.set_xscale("log")
     ax.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
     ax.set_xticks([], minor=True)
     size = "1 leaf" if leaves[chosen] == 1 else f"{leaves[chosen]:,} leaves"
     return panel.finish(
-        f"Chosen: {size}, {accuracy[chosen]:.1f}%, at ccp_alpha {model.alpha:.4g}",
+        f"Chosen: {size}, {best}, at ccp_alpha {model.alpha:.4g}",
         x="Leaves",
-        y="Held-out accuracy (%)",
+        y=axis,
         key=[(band, "± 1 standard error")],
     )
 
