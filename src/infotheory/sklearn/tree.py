@@ -187,8 +187,7 @@ class TreeClassifier(ClassifierMixin, StoredEstimator):  # type: ignore[misc]
         """The leaf that each row reaches, as its position in `nodes_`."""
         tree = self._model.tree
         X = _dense(checked_table(self, X, reset=False))
-        plain = all(feature.holds_floats for feature in tree.features)
-        if plain and type(X) is np.ndarray and X.dtype.kind in "biuf":
+        if tree.holds_floats and type(X) is np.ndarray and X.dtype.kind in "biuf":
             return tree.apply(X, self.n_jobs)
         table = read_table("X", X, self.n_jobs)
         names = [feature.name for feature in tree.features]

@@ -38,7 +38,7 @@ from infotheory.trees.layout import (
     Scratch,
 )
 from infotheory.trees.linking import link_nodes
-from infotheory.trees.scan import Workspace, grow_nodes, uncompiled_seconds
+from infotheory.trees.scan import Workspace, node_loop, uncompiled_seconds
 from infotheory.trees.tree import Tree
 
 #: Entries that one call of the kernel scans before it hands back, for threads and Ctrl-C.
@@ -133,7 +133,8 @@ class Training(NamedTuple):
         """Say how much growing is to come, so that the scan is compiled at once if that repays."""
         rows = len(self.y)
         depth = growth.rules(rows, 1.0).max_depth
-        grow_nodes.expect(trees * uncompiled_seconds(rows, self.ranked.kinds, depth))
+        kinds = self.ranked.kinds
+        node_loop(kinds).expect(trees * uncompiled_seconds(rows, kinds, depth))
 
 
 def read_classes(name: str, y: Column) -> tuple[Array, list[Any]]:
@@ -159,15 +160,11 @@ def _holds_amounts(name: str, y: Column, distinct: int) -> bool:
     if amounts is None:
         return False
     values = amounts.values
-    is_numeric = values.dtype.kind in "iuf"
-    repeats = 2 * distinct <= len(values)
-    # Classes are often numbered from 0 or 1, and a fold may lack some of the rare ones.
-    if (
-        is_numeric
-        and repeats
-        and 0 <= values.min() <= values.max() < _SPARSEST_NUMBERING * distinct
-    ):
-        return False
+    if values.dtype.kind in "iuf" and 2 * distinct <= len(values):
+        # Classes are often numbered from 0 or 1, and a fold may lack some of the rare ones.
+        starts_low = 0 <= values.min() <= 2
+        if starts_low and values.max() < _SPARSEST_NUMBERING * distinct:
+            return False
     return candidate_plans(name, y, Overrides())[0].treated_as in (BINNED, IDENTIFIER)
 
 
@@ -227,6 +224,7 @@ class Grower:
             weights=np.empty(len(weights)),
         )
         self._kinds = ranked.kinds
+        self._grow_nodes = node_loop(ranked.kinds)
         self._has_categories = bool((ranked.kinds != NUMBERS).any())
         self._classes = len(training.classes)
         self._most_levels = max(2, *(len(feature.levels or ()) for feature in ranked.features))
@@ -259,7 +257,7 @@ class Grower:
             edges=edges,
             stack=np.empty(len(nodes), np.int64),
         )
-        node_count, route_count = grow_nodes(
+        node_count, route_count = self._grow_nodes(
             self._entries,
             self._kinds,
             nodes,

@@ -5,20 +5,19 @@ compile. Uncompiled, it runs the same loop, and NumPy does the work on each node
 """
 
 import math
+import types
 from typing import Any, NamedTuple
 
 from infotheory._base.arrays import Array
-from infotheory._base.kernels import inner, kernel
+from infotheory._base.kernels import Kernel, inner, kernel
 from infotheory.trees.groupings import apply_grouping, best_grouping, count_levels, score_grouping
 from infotheory.trees.impurities import purity, term
 from infotheory.trees.layout import (
     LEAF,
     MANY_CATEGORIES,
-    MISSING,  # noqa: F401
     NO_BRANCH,
     NUMBERS,
     PENDING,
-    ROW,  # noqa: F401
     TIE,
     Rows,
     Rules,
@@ -38,7 +37,7 @@ _ROWS_A_SPLIT = 8
 
 
 class Workspace(NamedTuple):
-    """The small arrays of one call of `grow_nodes`."""
+    """The small arrays of one call of the node loop."""
 
     #: A `TALLY` for each class, and room for the uint64 codes of those present.
     tallies: Array
@@ -52,7 +51,7 @@ class Workspace(NamedTuple):
 
 
 def uncompiled_seconds(rows: int, kinds: Array, levels: int) -> float:
-    """About how long `grow_nodes` takes in Python, to split `rows` to a depth of `levels`."""
+    """About how long the node loop takes in Python, to split `rows` to a depth of `levels`."""
     depth = min(levels, 1.5 * math.log2(rows + 1))
     splits = min(2**depth - 1, 1 + rows / _ROWS_A_SPLIT)
     grouped = int((kinds != NUMBERS).sum())
@@ -133,8 +132,7 @@ def _choose(candidates: Array, rules: Rules, tolerance: float) -> int:
     return chosen
 
 
-@kernel(python_seconds=_call_seconds, compile_seconds=3)
-def grow_nodes(
+def _grow_nodes(
     entries: Array,
     kinds: Array,
     nodes: Array,
@@ -213,3 +211,18 @@ def grow_nodes(
             waiting += 1
             node_count += 1
     return node_count, route_count
+
+
+def _as_kernel(name: str, compile_seconds: float) -> Kernel[..., tuple[int, int]]:
+    """`_grow_nodes` under a name of its own, so that it is priced and cached by itself."""
+    function = types.FunctionType(_grow_nodes.__code__, globals(), name)
+    return kernel(python_seconds=_call_seconds, compile_seconds=compile_seconds)(function)
+
+
+_GROW_ON_NUMBERS = _as_kernel("grow_on_numbers", compile_seconds=2)
+_GROW_ON_CATEGORIES = _as_kernel("grow_on_categories", compile_seconds=5)
+
+
+def node_loop(kinds: Array) -> Kernel[..., tuple[int, int]]:
+    """The kernel that runs `_grow_nodes` on columns of these `kinds`."""
+    return _GROW_ON_NUMBERS if (kinds == NUMBERS).all() else _GROW_ON_CATEGORIES

@@ -164,6 +164,11 @@ class Tree:
         return list(np.unique(self.nodes["feature"][~self.is_leaf]).tolist())
 
     @functools.cached_property
+    def holds_floats(self) -> bool:
+        """Whether every column is of plain numbers, so that `apply` can take a 2-D array."""
+        return all(feature.holds_floats for feature in self.features)
+
+    @functools.cached_property
     def _routing(self) -> Routing:
         nodes = self.nodes
         own = np.arange(len(nodes))
