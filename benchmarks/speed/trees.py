@@ -61,4 +61,5 @@ def jobs():
     )
     yield fit_job("Fit, 100,000 × 30, 50 classes", *table(100_000, classes=50))
     yield categorical_job()
+    yield fit_job("Fit, 10,000 × 30", *table(10_000))
     yield fit_job("Fit, 1 million × 30", *table(1_000_000))

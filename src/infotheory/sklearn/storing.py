@@ -11,7 +11,8 @@ class StoredEstimator(Stored, BaseEstimator):  # type: ignore[misc]
     """It goes through `__getstate__` and `__setstate__`, which a user's subclass may override."""
 
     def _state(self) -> dict[str, Any]:
-        return dict(self.__getstate__())
+        state: Any = self.__getstate__()
+        return dict(state)
 
     @classmethod
     def _from_state(cls, state: dict[str, Any]) -> Self:

@@ -45,7 +45,8 @@ class FittedTree:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "FittedTree":
-        return cls(**state | {"tree": Tree.from_state(state["tree"])})
+        fields: dict[str, Any] = state | {"tree": Tree.from_state(state["tree"])}
+        return cls(**fields)
 
     def importances(self) -> Array:
         """Each column's share of the weighted gain."""

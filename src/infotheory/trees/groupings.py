@@ -2,6 +2,8 @@
 
 All of it works on a table of *counts*, with a line for each level in the node, or for each branch.
 A line holds the weight of each class that is present, and last the number of rows.
+
+Constants are passed as ``np.int64``, since Numba would compile a function again for each bare one.
 """
 
 import math
@@ -55,7 +57,7 @@ def count_levels(column: Array, rows: Rows, tallies: Array, classes: int) -> Arr
 
 
 @inner
-def _pooled(counts: Array, grouping: Array, branches: int) -> Array:
+def _pooled(counts: Array, grouping: Array, branches: int | np.int64) -> Array:
     """The counts of the branches, from those of the levels."""
     pooled = np.zeros((branches, counts.shape[1]))
     for level in range(len(counts)):
@@ -65,7 +67,7 @@ def _pooled(counts: Array, grouping: Array, branches: int) -> Array:
 
 
 @inner
-def _weight(counts: Array, line: int) -> float:
+def _weight(counts: Array, line: int | np.int64) -> float:
     weight = 0.0
     for slot in range(counts.shape[1] - 1):
         weight += counts[line, slot]
@@ -244,11 +246,13 @@ def _share_left_after_charge(branches: Array, grouping: Array, rules: Rules, tab
 
     Nothing is left for an identifier.
     """
-    entropy = np.int64(ENTROPY)
+    entropy: Any = np.int64(ENTROPY)
     whole = _pooled(branches, np.zeros(len(branches), np.int64), np.int64(1))
     weight = _weight(whole, np.int64(0))
     node_purity = _total_purity(whole, entropy, table)
-    information = (_total_purity(branches, entropy, table) - node_purity) * whole[0, _ROWS] / weight
+    information: float = (
+        (_total_purity(branches, entropy, table) - node_purity) * whole[0, _ROWS] / weight
+    )
     cost = 0.0
     if rules.multiway:  # each branch states its rows' classes, or a nat for each free share
         free_shares = branches.shape[1] - 2.0

@@ -64,14 +64,18 @@ class Growth:
     min_impurity_decrease: float = 0.0
 
     @property
+    def multiway(self) -> bool:
+        check_choice("categorical_split", self.categorical_split, ["binary", "multiway"])
+        return self.categorical_split == "multiway"
+
+    @property
     def keeps_order(self) -> bool:
         """Whether ordered categoricals are cut in two, and do not get a branch for each level."""
-        return self.categorical_split != "multiway"
+        return not self.multiway
 
     def rules(self, rows: int, weight: float) -> Rules:
         """The options, checked, for a root of this many `rows` and this `weight`."""
         criterion = get_criterion(self.criterion)
-        check_choice("categorical_split", self.categorical_split, ["binary", "multiway"])
         depth = rows if self.max_depth is None else check_integer("max_depth", self.max_depth)
         leaf = _row_limit("min_samples_leaf", self.min_samples_leaf, 1, rows)
         split = _row_limit("min_samples_split", self.min_samples_split, 2, rows)
@@ -80,7 +84,7 @@ class Growth:
         return Rules(
             impurity=criterion.impurity,
             by_ratio=criterion.by_ratio,
-            multiway=self.categorical_split == "multiway",
+            multiway=self.multiway,
             max_depth=min(depth, rows),
             min_split=max(split, 2 * leaf),
             min_leaf=leaf,

@@ -60,7 +60,7 @@ def _pruning_seconds(parents: Array, gains: Array, added: Array) -> float:
     return 3e-6 * len(parents)
 
 
-@kernel(python_seconds=_pruning_seconds, compile_seconds=2)
+@kernel(python_seconds=_pruning_seconds, compile_seconds=1.3)
 def _weakest_links(parents: Array, gains: Array, added: Array) -> Array:
     """Group the splits that fall together, strongest group first, in O(n log n).
 

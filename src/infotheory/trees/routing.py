@@ -47,7 +47,7 @@ def _descent_seconds(x: Array, slots: Array, links: Array, *_: Array) -> float:
     return 1.5e-6 * len(x) * steps
 
 
-@kernel(python_seconds=_descent_seconds, compile_seconds=0.7)
+@kernel(python_seconds=_descent_seconds, compile_seconds=0.4)
 def descend(
     x: Array,
     slots: Array,

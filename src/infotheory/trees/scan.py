@@ -220,7 +220,7 @@ def _as_kernel(name: str, compile_seconds: float) -> Kernel[..., tuple[int, int]
 
 
 _GROW_ON_NUMBERS = _as_kernel("grow_on_numbers", compile_seconds=2)
-_GROW_ON_CATEGORIES = _as_kernel("grow_on_categories", compile_seconds=5)
+_GROW_ON_CATEGORIES = _as_kernel("grow_on_categories", compile_seconds=5.5)
 
 
 def node_loop(kinds: Array) -> Kernel[..., tuple[int, int]]:

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 
 from infotheory._base.kernels import inner
 
@@ -29,4 +29,8 @@ class _TwoForms:
 
 def inner_or(plain: Callable[..., Any]) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Mark an `inner` function for which `plain` stands in outside compiled code."""
-    return lambda function: _TwoForms(function, plain)
+
+    def decorate(function: Callable[P, R]) -> Callable[P, R]:
+        return cast(Callable[P, R], _TwoForms(function, plain))
+
+    return decorate
