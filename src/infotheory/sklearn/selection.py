@@ -1,7 +1,7 @@
 """Feature selection as a scikit-learn transformer, and as a score function for its own."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from sklearn.feature_selection import SelectorMixin
@@ -16,6 +16,8 @@ from infotheory.sklearn.inputs import checked_table, checked_target
 from infotheory.sklearn.storing import StoredEstimator
 from infotheory.tables.ranking import rank_features
 from infotheory.tables.selection import select_features
+
+Table = TypeVar("Table")
 
 
 class FeatureSelector(SelectorMixin, StoredEstimator):  # type: ignore[misc]
@@ -95,7 +97,20 @@ class FeatureSelector(SelectorMixin, StoredEstimator):  # type: ignore[misc]
         return tags
 
     def fit(self, X: Any, y: Any) -> Self:
-        """Choose the columns of X that tell most of y."""
+        """Choose the columns of X that tell most of y.
+
+        Parameters
+        ----------
+        X
+            A frame, a mapping of columns, a 2-D array or a sparse matrix.
+        y
+            The target, one value a row.
+
+        Returns
+        -------
+        FeatureSelector
+            This estimator, fitted.
+        """
         target = checked_target(self, y)
         check_indexes({"X": X, "y": y})
         X = checked_table(self, X, reset=True)
@@ -105,8 +120,22 @@ class FeatureSelector(SelectorMixin, StoredEstimator):  # type: ignore[misc]
         self.support_ = np.array([name in chosen for name in _names(X)])
         return self
 
-    def transform(self, X: Any) -> Any:
-        """The chosen columns of X, in the same kind of container and with the same types."""
+    def transform(self, X: Table) -> Table:
+        """The chosen columns of X, in its order and with their types.
+
+        Parameters
+        ----------
+        X
+            A table with the columns that the selector was fitted on.
+
+        Returns
+        -------
+        table
+            Of the same kind as `X`. A list of rows becomes an array.
+        """
+        return cast(Table, self._chosen_columns(X))
+
+    def _chosen_columns(self, X: Any) -> Any:
         if is_a(X, "pandas", "DataFrame"):
             return X.iloc[:, self._positions_in(X)]
         if is_a(X, "polars", "DataFrame"):

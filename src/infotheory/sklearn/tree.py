@@ -184,7 +184,23 @@ class TreeClassifier(ClassifierMixin, StoredEstimator):  # type: ignore[misc]
         return Bunch(ccp_alphas=path.alphas, impurities=path.impurities, leaves=path.leaves)
 
     def apply(self, X: Any) -> Array:
-        """The leaf that each row reaches, as its position in `nodes_`."""
+        """The leaf that each row reaches.
+
+        Parameters
+        ----------
+        X
+            A table with the columns that the tree was fitted on.
+
+        Returns
+        -------
+        numpy.ndarray
+            The leaves' positions in `nodes_`.
+
+        Raises
+        ------
+        ValueError
+            If the columns differ from those at fit in name, order, type or spelling of labels.
+        """
         tree = self._model.tree
         X = _dense(checked_table(self, X, reset=False))
         if tree.holds_floats and type(X) is np.ndarray and X.dtype.kind in "biuf":
@@ -196,12 +212,44 @@ class TreeClassifier(ClassifierMixin, StoredEstimator):  # type: ignore[misc]
         return tree.apply(list(table.values()), self.n_jobs)
 
     def predict(self, X: Any) -> Array:
-        """The largest class in each row's leaf; of equal ones, the first."""
+        """The largest class in each row's leaf; of equal ones, the first.
+
+        Parameters
+        ----------
+        X
+            A table with the columns that the tree was fitted on.
+
+        Returns
+        -------
+        numpy.ndarray
+            One class a row.
+
+        Raises
+        ------
+        ValueError
+            If the columns differ from those at fit in name, order, type or spelling of labels.
+        """
         leaves = self.apply(X)
         return np.asarray(self.classes_[self._model.tree.nodes["prediction"][leaves]])
 
     def predict_proba(self, X: Any) -> Array:
-        """The class shares in each row's leaf, in the order of `classes_`."""
+        """The class shares in each row's leaf.
+
+        Parameters
+        ----------
+        X
+            A table with the columns that the tree was fitted on.
+
+        Returns
+        -------
+        numpy.ndarray
+            One line a row, in the order of `classes_`.
+
+        Raises
+        ------
+        ValueError
+            If the columns differ from those at fit in name, order, type or spelling of labels.
+        """
         leaves = self.apply(X)
         counts = self._model.counts
         if len(leaves) < len(counts):  # divide whichever are fewer, rows or nodes
@@ -217,7 +265,18 @@ class TreeClassifier(ClassifierMixin, StoredEstimator):  # type: ignore[misc]
         return int(self._model.tree.is_leaf.sum())
 
     def node_joint(self, i: int) -> JointDistribution:
-        """The joint of ``"split"`` and ``"class"`` at node `i`, whose MI is the node's gain."""
+        """The joint of ``"split"`` and ``"class"`` at node `i`, whose MI is the node's gain.
+
+        Parameters
+        ----------
+        i
+            The node's position in `nodes_`. The root is 0.
+
+        Returns
+        -------
+        JointDistribution
+            The training weight of each class in each branch. A leaf has one branch.
+        """
         return self._model.joint(i)
 
     def rules(self) -> str:
