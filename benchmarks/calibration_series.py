@@ -109,21 +109,21 @@ ROWS = [
     ("No transfer: the target drives the source", 1000, backwards),
     ("Transfer: a copy with 45% of 1,000 bits flipped", 500, coupled),
     ("Nearly a random walk: lagged MI, AR(1) 0.999, 500", 2000, lagged([1], quartiles, 500, 0.999)),
-    ("Shared stimulus, 40 trials of 100 steps", 1000, independent(evoked, EVEN, trials=True)),
+    ("Shared stimulus, 40 trials of 100 steps", 500, independent(evoked, EVEN, trials=True)),
     (
         "Shared stimulus, 40 trials of 42 to 159 steps",
-        1000,
+        500,
         independent(evoked, UNEVEN, trials=True),
     ),
-    ("Shared stimulus, 5 trials of 100 steps", 1000, independent(evoked, EVEN[:5], trials=True)),
+    ("Shared stimulus, 5 trials of 100 steps", 500, independent(evoked, EVEN[:5], trials=True)),
     (
         "Transfer beside a stimulus, 40 trials of 100 steps",
-        300,
+        200,
         lambda rng: evoked_and_coupled(rng, EVEN),
     ),
     (
         "Transfer beside a stimulus, 40 trials of 42 to 159 steps",
-        300,
+        200,
         lambda rng: evoked_and_coupled(rng, UNEVEN),
     ),
 ]

@@ -110,4 +110,4 @@ def test_adjusted_needs_whole_counts():
     with pytest.raises(ValueError, match="needs counts"):
         it.adjusted_mutual_information(it.JointDistribution.from_probabilities([[0.5, 0.5]]))
     with pytest.raises(ValueError, match="whole counts"):
-        it.adjusted_mutual_information([0, 1], [0, 1], weights=[0.5, 1])
+        it.adjusted_mutual_information(it.JointDistribution.from_counts([[0.5, 0], [0, 1]]))

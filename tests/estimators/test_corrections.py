@@ -78,7 +78,7 @@ def test_nsb_with_ten_million_samples(levels):
 @each_estimator
 def test_an_alphabet_too_large_for_a_float(estimator):
     rows = np.random.default_rng(0).integers(2, size=(30, 1100))
-    assert math.log2(30) < it.entropy(rows, estimator=estimator) <= 1100
+    assert math.log2(30) < it.entropy(rows, estimator=estimator, categorical=True) <= 1100
     assert math.isfinite(it.mutual_information(rows, rows[:, 0], estimator=estimator))
 
 

@@ -132,7 +132,7 @@ def test_variables_are_named_in_a_table():
 
 def test_a_vast_alphabet():
     rows = np.random.default_rng(0).integers(2, size=(30, 1100))
-    assert math.log2(30) < it.entropy_interval(rows).high < 1100
+    assert math.log2(30) < it.entropy_interval(rows, categorical=True).high < 1100
 
 
 @pytest.mark.parametrize("interval", [it.entropy_interval, it.mutual_information_interval])

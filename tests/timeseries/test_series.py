@@ -132,7 +132,7 @@ def test_a_series_indexed_newest_first_is_refused(times):
         (it.transfer_entropy_test, (X, Y), {"history": 12, "resamples": 9}),
         (it.active_information, (X,), {"history": 10}),
         (it.entropy_rate, (WIDE.ravel(),), {"history": 30}),
-        (it.lagged_mutual_information, (np.arange(200) * 7919 % 1000, Y), {}),
+        (it.lagged_mutual_information, (WIDE, Y), {}),
     ],
 )
 def test_windows_that_are_nearly_all_unique_are_refused(measure, series, options):
@@ -211,6 +211,8 @@ def test_lagged_information_at_either_sign():
         ([X, X], [Y, Y], {}, "trials=True"),
         (X, Y, {"local": True, "estimator": "nsb"}, "for each row"),
         (np.linspace(0, 5, 200), Y, {}, "source looks continuous"),
+        (np.arange(200) * 7919 % 1000, Y, {}, "source at lag 1 looks continuous"),
+        ([0.5, 1.5, np.nan] * 9, Y[:27], {"estimator": "knn"}, 'no distance; pass missing="drop"'),
         ([0, 1, None], [0, 1, 1], {}, "source has 1 missing value"),
         ([None, None, 1], [0, 1, 1], {"missing": "drop"}, "every window"),
         (it.Distribution.from_counts([1, 2]), Y, {}, "no order in time"),

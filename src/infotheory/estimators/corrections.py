@@ -1,7 +1,6 @@
 """Estimators of entropy from whole counts, in nats."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -181,12 +180,3 @@ def _trigamma_deficit(log_x: Array) -> Array:
     exact = 1 - x * zeta(2, x + 1)
     series = (1 / 2 - 1 / (6 * x)) / x
     return np.asarray(np.where(x < _TRIGAMMA_SERIES_FROM, exact, series))
-
-
-CORRECTED: dict[str, Callable[[Profile], float]] = {
-    "miller-madow": miller_madow,
-    "grassberger": grassberger,
-    "chao-shen": chao_shen,
-    "shrinkage": shrinkage,
-    "nsb": nsb,
-}

@@ -11,8 +11,10 @@ import numpy as np
 
 from infotheory._base.arrays import Array, check_fits
 from infotheory._base.checks import check_integer, check_unique, is_collection, plural
+from infotheory.counts import guards
 from infotheory.counts.tabulating import count_rows
 from infotheory.data.variables import Variables
+from infotheory.estimators.discrete import continuous_remedy
 from infotheory.timeseries.record import Columns, Record
 
 #: One variable at time t: for each series in it, how many steps before t it is read, ascending.
@@ -85,7 +87,10 @@ class Embedding(NamedTuple):
         count = times.stop - times.start if isinstance(times, slice) else len(times)
         if count <= _FEW_WINDOWS or self._has_few_outcomes(record, count):
             return
-        table = count_rows(self.windows(record, times))
+        windows = self.windows(record, times)
+        table = count_rows(windows)
+        # Integers were not counted on the way in. If they are measurements, that is the cause.
+        guards.check_discrete(windows, table, continuous_remedy(windows))
         unique = np.count_nonzero(table.counts == 1)
         if unique > _MOST_UNIQUE * count:
             is_wide = any(len(columns) > 1 for columns in record.series.values())

@@ -9,18 +9,18 @@ from infotheory._base.arrays import Array
 from infotheory._base.checks import plural
 from infotheory.counts import guards
 from infotheory.counts.tabulating import count_rows
-from infotheory.data.columns import Column, is_a
+from infotheory.data.columns import Column, as_ordered, is_a
 from infotheory.data.encoding import concatenated, encode
 from infotheory.data.variables import (
     SampleOptions,
     Tabulated,
     Variables,
     find_source,
-    missing_error,
     read_variables,
 )
 from infotheory.estimators.discrete import continuous_remedy
 from infotheory.estimators.estimator import Estimator
+from infotheory.estimators.points import complete_rows
 
 #: The columns of one series, under the titles that messages use.
 Columns: TypeAlias = dict[str, Column]
@@ -108,20 +108,31 @@ def read_record(
                 "time runs down the rows, so transpose it, or pass trials=True if each row is a "
                 "trial"
             )
-        for title, column in columns.items():
-            if estimator.is_discrete:
-                column = columns[title] = _as_labels(title, column, options)
-            absent = column.missing()
-            if absent is not None and options.missing == "raise":
-                raise missing_error(title, column)
-            if absent is not None and options.missing == "drop":
-                gaps[role] = absent | gaps.get(role, False)
+        if estimator.is_discrete:
+            columns = {
+                title: _as_labels(title, column, options) for title, column in columns.items()
+            }
+            series[role] = columns
+        if (found := _find_gaps(columns, estimator, options)) is not None:
+            gaps[role] = found
 
     # Gaps are left out as windows are cut, and labels were checked above, once for all the lags.
     is_checked = options.categorical or estimator.is_discrete
     window_options = options._replace(missing="category", categorical=is_checked)
     is_guarded = estimator.is_discrete and not options.categorical
     return Record(series, np.array(lengths), gaps, window_options, is_guarded)
+
+
+def _find_gaps(columns: Columns, estimator: Estimator, options: SampleOptions) -> Array | None:
+    """Whether each step of a series is to be dropped, or None if none is."""
+    incomplete = {title: c for title, c in columns.items() if c.missing() is not None}
+    if not incomplete:
+        return None
+    amounts = {}
+    if not estimator.is_discrete:
+        amounts = {title: c for title, c in incomplete.items() if as_ordered(c) is not None}
+    is_complete = complete_rows(Variables(incomplete, [], [], options), amounts)
+    return None if is_complete.all() else ~is_complete
 
 
 def _as_labels(title: str, column: Column, options: SampleOptions) -> Column:
