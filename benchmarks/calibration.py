@@ -73,8 +73,9 @@ def size():
     )
 
     def tests(p, rows, runs, *methods):
+        draws = {m: {} if m == "g" else {"resamples": SHUFFLES} for m in methods}
         results = [
-            [it.independence_test(**s, method=m, resamples=SHUFFLES, rng=rng) for m in methods]
+            [it.independence_test(**s, method=m, rng=rng, **draws[m]) for m in methods]
             for s in samples(p, rows, runs, rng)
         ]
         rates = np.mean([[result.pvalue <= 0.05 for result in run] for run in results], axis=0)

@@ -79,7 +79,9 @@ def test_nsb_with_ten_million_samples(levels):
 def test_an_alphabet_too_large_for_a_float(estimator):
     rows = np.random.default_rng(0).integers(2, size=(30, 1100))
     assert math.log2(30) < it.entropy(rows, estimator=estimator, categorical=True) <= 1100
-    assert math.isfinite(it.mutual_information(rows, rows[:, 0], estimator=estimator))
+    assert math.isfinite(
+        it.mutual_information(rows, rows[:, 0], estimator=estimator, categorical=True)
+    )
 
 
 @pytest.mark.parametrize("estimator", sorted(set(CORRECTED) - {"shrinkage"}))

@@ -264,6 +264,7 @@ print({{"numba", "pandas", "scipy.stats"}} & set(sys.modules))
     [
         (lambda: run([[1, 2]], method="chi2"), '"auto", "permutation", "g"'),
         (lambda: run([[1, 2]], resamples=0), "resamples is 0"),
+        (lambda: run([[1, 2]], method="g", resamples=99), "resamples does not apply"),
         (lambda: run([[1, 2]], rng="a"), "rng is"),
         (lambda: run([[1, 2.5]]), "needs whole counts"),
         (lambda: run([[10**9, 1], [1, 1]], method="permutation"), 'pass method="auto"'),

@@ -53,11 +53,11 @@ def test_trials_change_places_with_their_gaps_and_are_cut_to_one_length():
 
 
 def test_a_short_trial_does_not_cut_the_long_ones():
-    lengths = [100, 10, 104, 12, 11, 101, 30, 102, 500]
+    lengths = [100, 10, 104, 12, 11, 101, 30, 102, 500, 2]
     record = record_of([np.zeros(steps, int) for steps in lengths])
     cut = resampling.reordered_trials(record, "x", 1, np.random.default_rng(0)).original
     kept = np.add.reduceat(~cut.gaps["x"], record.starts)
-    assert kept.tolist() == [100, 10, 100, 10, 10, 100, 10, 100, 100]
+    assert kept.tolist() == [100, 10, 100, 10, 10, 100, 10, 100, 100, 2]
 
 
 @pytest.mark.parametrize("lengths", [[50] * 20, range(35, 75, 2)])
@@ -85,6 +85,8 @@ def test_three_trials_are_too_few_to_reorder():
     y = np.roll(x, 1, axis=1)
     with pytest.raises(ValueError, match='surrogates="rotate"'):
         it.transfer_entropy_test(x, y, trials=True)
+    with pytest.raises(ValueError, match="only 3 trials can hold a window"):
+        it.transfer_entropy_test([*x, [0]], [*y, [0]], trials=True)
     assert (
         it.transfer_entropy_test(x, y, trials=True, surrogates="rotate", resamples=19).pvalue < 0.1
     )

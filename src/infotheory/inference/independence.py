@@ -113,6 +113,10 @@ def independence_test(
     """
     check_choice("method", method, ["auto", "permutation", "g"])
     resamples = check_integer("resamples", resamples)
+    if method == "g" and resamples != RESAMPLES:
+        raise ValueError(
+            "resamples does not apply to the G-test, which draws nothing; leave it out"
+        )
     nats = unit(base)
     shuffler = Shuffler(generator(rng))
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)

@@ -40,11 +40,17 @@ class Embedding(NamedTuple):
         """Each series that a window reads, with its lags."""
         return [item for variable in (*self.variables, self.given) for item in variable.items()]
 
+    def reach(self) -> tuple[int, int]:
+        """How many steps before t and after t a window reads."""
+        runs = [lags for _, lags in self.reads()]
+        back = max(lags[-1] for lags in runs)
+        ahead = -min(lags[0] for lags in runs)
+        return max(back, 0), max(ahead, 0)
+
     def times(self, record: Record) -> Times:
         """The times at which the whole window lies in one trial and holds no gap."""
         reads = self.reads()
-        back = max(0, *(lags[-1] for _, lags in reads))
-        ahead = max(0, *(-lags[0] for _, lags in reads))
+        back, ahead = self.reach()
         _check_span(record, back + ahead + 1)
         total = record.total
         width = sum(len(record.series[role]) * len(lags) for role, lags in reads)

@@ -46,6 +46,8 @@ class Arguments(NamedTuple):
         """From ``f(x, y)`` or ``f(frame, "a", "b")``."""
         if isinstance(given, list | tuple) and not given:
             given = None
+        if second is None and isinstance(y, str):
+            raise TypeError(f"only {y!r} is named; pass two series, or a table and then two names")
         if second is None:
             return cls(dict(zip(roles, (x, y), strict=True)), given)
         return cls(dict(zip(roles, (y, second), strict=True)), given, table=x)

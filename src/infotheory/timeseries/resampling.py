@@ -30,8 +30,8 @@ _LOOP_BINS = 10
 _NEGLIGIBLE_CUT = 0.01
 #: Three trials have six orders, so no p-value could be below 1/6. Four have 24.
 FEWEST_TRIALS = 4
-#: Trials change places with any that are at most this many times as long, at a loss of the rest.
-_SIMILAR_LENGTH = 1.1
+#: A group of trials takes in more for as long as that keeps this share of its length.
+_SIMILAR_LENGTH = 0.9
 #: The memory of one surrogate's Python objects, in numbers of 8 bytes.
 _OVERHEAD = 30
 
@@ -111,18 +111,19 @@ def reordered_trials(
 
 
 def _similar_trials(lengths: Array) -> list[Array]:
-    """The trials in groups of similar length, each large enough to be reordered."""
+    """The trials in groups of similar length. Only the group of the shortest may be small.
+
+    Groups are made from the longest down, so that a trial that was broken off cuts few others.
+    """
     by_length = np.argsort(lengths, kind="stable")
     ascending = lengths[by_length]
     groups = []
-    start = 0
-    while start < len(lengths):
-        similar = int(ascending.searchsorted(_SIMILAR_LENGTH * ascending[start], side="right"))
-        stop = max(similar, start + FEWEST_TRIALS)
-        if len(lengths) - stop < FEWEST_TRIALS:  # too few are left to make a group
-            stop = len(lengths)
+    stop = len(lengths)
+    while stop > 0:
+        shortest_needed = ascending[max(stop - FEWEST_TRIALS, 0)]
+        start = int(ascending.searchsorted(_SIMILAR_LENGTH * shortest_needed))
         groups.append(by_length[start:stop])
-        start = stop
+        stop = start
     return groups
 
 

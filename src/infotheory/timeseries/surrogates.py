@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory._base.checks import check_choice, check_integer, generator, unit
+from infotheory._base.checks import check_choice, check_integer, generator, plural, unit
 from infotheory._base.threads import thread_map
 from infotheory.data.variables import SampleOptions
 from infotheory.estimators.estimator import Estimator
@@ -264,13 +264,8 @@ def _compare(
     for embedding in embeddings:
         embedding.check_repeats(record, embedding.times(record))
 
-    n_trials = len(record.lengths)
-    if surrogates == "auto" and n_trials > 1:
-        if n_trials < FEWEST_TRIALS:
-            raise ValueError(
-                f"{n_trials} trials have too few orders to tell a link from a shared time course; "
-                f'pass at least {FEWEST_TRIALS}, or surrogates="rotate" if each trial is stationary'
-            )
+    if surrogates == "auto" and len(record.lengths) > 1:
+        _check_enough_trials(record, embeddings)
         return [_evaluate(reordered_trials(record, role, resamples, rng), embeddings, estimator)]
 
     comparisons = [_evaluate(rotations(record, role, resamples, rng), embeddings, estimator)]
@@ -280,6 +275,17 @@ def _compare(
         with contextlib.suppress(ValueError):  # the loops hold too few windows to estimate from
             comparisons.append(_evaluate(rotated_loops, embeddings, estimator))
     return comparisons
+
+
+def _check_enough_trials(record: Record, embeddings: Sequence[Embedding]) -> None:
+    reach = max(sum(embedding.reach()) for embedding in embeddings)
+    usable = int(np.count_nonzero(record.lengths > reach))
+    if usable < FEWEST_TRIALS:
+        raise ValueError(
+            f"only {plural(usable, 'trial')} can hold a window, which gives too few orders to "
+            f"tell a link from a shared time course; pass at least {FEWEST_TRIALS} trials, or "
+            'surrogates="rotate" if each is stationary'
+        )
 
 
 def _observed(record: Record, embeddings: Sequence[Embedding], estimator: Estimator) -> list[float]:
