@@ -64,8 +64,10 @@ def test_arff_keeps_declared_types():
     head = "% note\n@RELATION r\n@attribute 'the n' real\n@attribute k {1,2}\n"
     file = File(io.BytesIO(f"{head}@data\n1,2\n% note\n?,?\n".encode()))
     assert values(file) == {"the n": [1, None], "k": ["2", None]}
-    with pytest.raises(ValueError, match="cannot be read as dense ARFF"):
-        File(io.BytesIO(f"{head}@data\n{{0 1, 1 2}}\n".encode())).read()
+    text = f"{head}@attribute s string\n@data\n1,1,é\n{{0 3, 2 'x, y'}}\n"
+    assert values(File(io.BytesIO(text.encode())))["s"] == ["é", "x, y"]
+    with pytest.raises(ValueError, match=r"cannot be read as ARFF.*line 6"):
+        File(io.BytesIO(f"{head}@data\n1,2,3\n".encode())).read()
 
 
 def test_a_folder_of_hive_partitions(tmp_path):

@@ -52,6 +52,12 @@ def test_more_heading_rows_are_refused_with_a_remedy_that_works(name, lines, row
     assert "look like headings" in File(FILES / name, header=True).notes[0]
 
 
+def test_a_second_heading_is_found_among_boxes_to_tick():
+    rows = ["Yes,No,tea,,milk\n", "No,Yes,,juice,\n"] * 20
+    with pytest.raises(ValueError, match="lines 1 and 2"):
+        file_of("Q1,Q2,Q3,,\nResponse,Response,tea,juice,milk\n" + "".join(rows)).read()
+
+
 def test_a_first_row_of_data_is_not_taken_for_a_heading():
     rng = np.random.default_rng(0)
     for _ in range(10):
@@ -66,6 +72,8 @@ def test_a_first_row_of_data_is_not_taken_for_a_heading():
     [
         ("Title\n\na,b,c\n" + BODY, {}, [(1, "above the table")]),
         ("a,b,c\n" + BODY + "a,b,c\n,,\n", {}, [(32, "repeated header"), (33, "empty")]),
+        ("# by me, today, here\na,b,c\n" + BODY, {}, [(1, "above the table")]),
+        ("a,b,c\n" + BODY + "From the till,,\n", {}, [(32, "below the table")]),
         ("a,b,c\n# a remark\n" + BODY, {}, [(2, "comment")]),
         ("a,b,c\n" + BODY + "Source: us,,\n", {}, [(32, "below the table")]),
         ("a,b,c\n" + BODY + '\n"Two\nlines"\n', {}, [(n, "below the table") for n in (33, 34)]),
@@ -84,6 +92,10 @@ def test_lines_left_out_are_listed(text, options, left_out):
 def test_rows_that_only_resemble_notes_are_kept(last):
     file = file_of("a,b,c\n" + "red,1,x\nblue,2,y\n" * 9 + last)
     assert (len(file.read()), file.left_out) == (19, [])
+
+
+def test_a_stray_word_in_the_last_row_is_data():
+    assert len(file_of("a,b,c\n" + BODY + "<10,,\n").read()) == 31
 
 
 def test_a_header_wrapped_with_another_line_ending():

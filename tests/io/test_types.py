@@ -121,6 +121,10 @@ def test_letter_case_merges_words_and_not_codes(cells, labels):
     assert column(cells, keep_case=True) == cells.split("|")
 
 
+def test_the_commonest_spelling_stands_for_the_others():
+    assert column("MALE|male|male") == ["male"] * 3
+
+
 def test_case_variants_are_named():
     notes = File(io.BytesIO(b"sex,unit,gene\nMale,Mb,Aa\nMALE,MB,aa\n"), header=True).notes
     assert len(notes) == 2

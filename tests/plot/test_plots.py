@@ -153,7 +153,7 @@ def test_pruning_curve_marks_the_fitted_tree():
     tree = fitted("cv")
     curve, _, mark = plot.pruning_curve(tree).lines
     assert curve.get_ydata() == pytest.approx(tree.pruning_curve_["log_loss"].to_numpy())
-    assert mark.get_xydata().tolist() == [[tree.get_n_leaves(), curve.get_ydata().max()]]
+    assert mark.get_xydata().tolist() == [[tree.get_n_leaves(), curve.get_ydata().min()]]
 
 
 def test_joint_shows_cells_and_marginals():

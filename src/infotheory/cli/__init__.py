@@ -19,7 +19,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         import typer
     except ModuleNotFoundError:
-        packages = "typer duckdb pyarrow python-calamine pyreadstat scikit-learn matplotlib"
+        packages = (
+            "typer duckdb pyarrow python-calamine pyreadstat liac-arff scikit-learn matplotlib"
+        )
         return _fail(f"the command needs the cli extra; run: pip install {packages}")
     from infotheory.cli.commands import app
 

@@ -1,12 +1,14 @@
 """A table in one or more local files."""
 
+import dataclasses
 import os
 from collections.abc import Iterable, Iterator
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from infotheory._base.display import printable
+from infotheory._base.pickling import Stored
 from infotheory.data.columns import Column
 from infotheory.data.encoding import concatenated
 from infotheory.io.dataset import Dataset
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class File:
+class File(Stored):
     """A table in local files, read whole or in chunks.
 
     The formats are delimited text, JSON Lines, workbooks, Parquet, Feather, ARFF, Stata and SPSS.
@@ -121,9 +123,23 @@ class File:
     def __repr__(self) -> str:
         return f"<File {self._title}>"
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy opens the files for itself."""
-        return self.__dict__ | {"_dataset": None}
+    def _state(self) -> dict[str, Any]:
+        """Where the files are and how to read them. A copy opens them for itself."""
+        return {
+            "title": self._title,
+            "parts": [tuple(part) for part in self._parts],
+            "options": dataclasses.asdict(self._options),
+        }
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> Self:
+        file = cls.__new__(cls)
+        file._title = state["title"]
+        file._parts = [Part(*part) for part in state["parts"]]
+        file._options = Options(**state["options"])
+        file._scratch = Scratch()
+        file._dataset = None
+        return file
 
     def _rereadable(self, part: Part) -> Part:
         """The part under a path that outlasts a change of folder, and is not a pipe."""

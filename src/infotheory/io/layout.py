@@ -67,7 +67,9 @@ class Layout(NamedTuple):
 
     def starts_notes(self, row: Row, previous: Row) -> bool:
         """Whether a row that could be a note, with only such rows after it, is one."""
-        if self.starts_with_figures or (self.compact and row.follows_gap(previous)):
+        if self.compact and row.follows_gap(previous):
+            return True
+        if self.starts_with_figures and re.search(r"[^\W\d] \w", row.cells[0]):  # a phrase
             return True
         return row.filled() == 1 and bool(re.match(r"\*|\w+: ", row.cells[0]))
 
@@ -151,6 +153,11 @@ def find_layout(head: Sequence[Row], title: str, header: bool | None) -> Layout:
 
 def _title_rows(rows: Sequence[Row]) -> int:
     """How many rows stand above the header. Any doubt gives 0, so that no data is dropped."""
+    marked = next(
+        (i for i, row in enumerate(rows) if not row.cells[0].startswith(COMMENT_MARKS)), 0
+    )
+    if marked and _is_heading(rows[marked:]):
+        return marked  # comments that happen to be as wide as the table
     extents = [row.extent() for row in rows]
     # The later rows count twice, since they are the likelier to be the table.
     usual = Counter(extents + extents[len(rows) // 2 :]).most_common(1)[0][0]
@@ -302,7 +309,9 @@ def _heading_rows(rows: Sequence[Row]) -> int:
         foreign = [
             _is_word(top) and top not in below
             for top, *below in _columns(rows[i:])[:_ENOUGH_COLUMNS]
-            if top not in BLANKS and (_labels_recur(below) or _mostly_figures(below))
+            if top not in BLANKS
+            and set(below) != {top, ""}  # a box to tick repeats its own heading
+            and (_labels_recur(below) or _mostly_figures(below))
         ]
         if 2 * sum(foreign) <= len(foreign):
             break

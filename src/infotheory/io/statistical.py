@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from infotheory._base.checks import require
+from infotheory._base.checks import check_unique, require
+from infotheory._base.display import printable
 from infotheory.data.columns import Column, read_column
 from infotheory.io.readers import Batch, Reader, open_text, reading
 
@@ -28,26 +29,23 @@ class LoadedReader(Reader):
 
 def read_arff(path: str, title: str, encoding: str | None) -> Reader:
     """Nominal attributes are categories, even where their values are numerals."""
-    from scipy.io import arff
-
+    arff = require("arff", "liac-arff", "Reading an ARFF file")
     with open_text(path, title, encoding) as text:
         try:
-            rows, attributes = arff.loadarff(text)
-        except UnicodeDecodeError:
-            raise
-        except (OSError, ValueError, NotImplementedError, IndexError, StopIteration) as error:
+            document = arff.load(text)
+        except arff.ArffException as error:
             raise ValueError(
-                f"{title} cannot be read as dense ARFF with numeric, date and ASCII nominal "
-                f"attributes ({str(error).strip()}); save it as CSV"
+                f"{title} cannot be read as ARFF with numeric, nominal and string attributes "
+                f"({printable(str(error))}); mend it, or save it as CSV"
             ) from None
+    check_unique(f"{title}, among its column names,", [name for name, _ in document["attributes"]])
     columns = {}
-    for name, kind in zip(attributes.names(), attributes.types(), strict=True):
-        if kind == "nominal":
-            distinct, codes = np.unique(rows[name], return_inverse=True)
-            labels = [None if label == b"?" else label.decode() for label in distinct]
-            columns[name] = read_column(name, labels).take(codes)._replace(categorical=True)
+    for i, (name, kind) in enumerate(document["attributes"]):
+        values = [row[i] for row in document["data"]]
+        if kind in ("NUMERIC", "REAL", "INTEGER"):
+            columns[name] = Column(np.array(values, float))
         else:
-            columns[name] = read_column(name, np.ascontiguousarray(rows[name]))
+            columns[name] = read_column(name, values)._replace(categorical=kind != "STRING")
     return LoadedReader(path, title, columns)
 
 

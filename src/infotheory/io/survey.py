@@ -7,7 +7,7 @@ share their calls: the time follows the cells, however many columns they are in.
 
 import re
 import unicodedata
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -51,8 +51,8 @@ class Evidence:
     unit: str = ""
     #: A cell that the two decimal marks, or the two orders of dates, would read differently.
     example: str = ""
-    #: The cells that are not values, in order of first appearance.
-    words: dict[str, None] = field(default_factory=dict)
+    #: The cells that are not values. In a column of labels, the counts tell the usual spelling.
+    words: Counter[str] = field(default_factory=Counter)
     #: The most different values in one batch.
     values: int = 0
     short_years: set[int] = field(default_factory=set)
@@ -90,13 +90,13 @@ class TypeSurvey:
         for column, cells in zip(self._columns.values(), batch, strict=True):
             if column.notations == () and len(column.words) >= _MOST_WORDS:
                 continue
-            distinct = cells.unique()
+            distinct, counts = cells.value_counts().flatten()
             if column.notations is None:
                 self._start(column, distinct)
             if column.notations:
                 alike[column.notations, column.unit].append((column, distinct))
             else:
-                self._add_words(column, distinct)
+                self._add_words(column, distinct, counts[:_MOST_WORDS].to_pylist())
         for group in alike.values():
             self._narrow(*zip(*group, strict=True))
 
@@ -126,9 +126,11 @@ class TypeSurvey:
                 column.unit = unit
                 return
 
-    def _add_words(self, column: Evidence, distinct: Any) -> None:
+    def _add_words(self, column: Evidence, distinct: Any, counts: Sequence[int]) -> None:
         words = map(labels.clean, distinct[:_MOST_WORDS].to_pylist())
-        column.words |= dict.fromkeys(word for word in words if word not in self._blanks)
+        for word, count in zip(words, counts, strict=False):
+            if word not in self._blanks:
+                column.words[word] += count
         if len(column.words) > MOST_STRAYS:
             column.notations = ()
 
@@ -169,7 +171,7 @@ class TypeSurvey:
             column.notations = tuple(left)
             column.values = max(column.values, count)
         for i, own in _by_column(written, owners, is_word):
-            self._add_words(columns[i], own)
+            self._add_words(columns[i], own, [1] * len(own))
         needs_example = np.array([len(c.notations or ()) > 1 and not c.example for c in columns])
         if needs_example.any():
             marked = matches(cells, r".*([.,]|\d[/-]\d).*") & is_value & needs_example[owners]
@@ -241,7 +243,8 @@ class TypeSurvey:
         if len(variants) > 1:
             named += ", among others,"
         if labels.are_typed_words(variants):
-            respelled |= {label: group[0] for group in variants for label in group}
+            for group in variants:
+                respelled |= dict.fromkeys(group, max(group, key=column.words.__getitem__))
             outcome = "were read as one label; keep_case=True (--keep-case) keeps them apart"
         else:
             outcome = "differ only in letter case, and were kept apart"
