@@ -23,9 +23,9 @@ _LEAST_VALUES_TO_COMPARE = 100_000
 _CACHED_VALUES = 1024
 
 
-def default_bins(rows: int) -> int:
-    """About the cube root of the rows."""
-    return min(max(2, round(rows ** (1 / 3))), _MOST_DEFAULT_BINS)
+def default_bins(rows: int, dimensions: int = 1) -> int:
+    """The bins along each side of a histogram: rows^(1 / (dimensions + 2)), as in Scott (1992)."""
+    return min(max(2, round(rows ** (1 / (dimensions + 2)))), _MOST_DEFAULT_BINS)
 
 
 def check_bins(bins: Any) -> int:

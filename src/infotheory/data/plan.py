@@ -109,17 +109,19 @@ class Overrides:
     continuous: Mapping[Hashable, Any] = dataclasses.field(default_factory=dict)
     #: The usual number of bins, or None to go by the rows.
     bins: int | None = None
+    #: How many columns meet in one table of the job. The more, the coarser their bins.
+    dimensions: int = 1
 
     def names(self) -> set[Hashable]:
         return {*self.categorical, *self.continuous}
 
     def bins_for(self, rows: int) -> int:
         """The bins for a column of many values."""
-        return self.bins or default_bins(rows)
+        return self.bins or default_bins(rows, self.dimensions)
 
     def few_for(self, rows: int) -> int:
         """The distinct values up to which a column is left unbinned."""
-        return max(self.bins_for(rows), min(FEW_VALUES, rows // 2))
+        return max(self.bins or default_bins(rows), min(FEW_VALUES, rows // 2))
 
 
 def candidate_plans(

@@ -35,6 +35,9 @@ class TableOptions:
     continuous: Any = None
     bins: Any = None
     n_jobs: int | None = None
+    #: Set by the function: how many columns meet in one of its tables. A column of many values
+    #: gets about rows^(1 / (dimensions + 2)) bins, so that the cells fill.
+    dimensions: int = 1
 
     def __post_init__(self) -> None:
         check_jobs(self.n_jobs)
@@ -57,7 +60,7 @@ class TableOptions:
             usual_bins = check_bins(self.bins)
         if both := categorical & set(continuous):
             raise ValueError(f"{min(both, key=str)!r} is both categorical and binned; choose one")
-        return Overrides(categorical, continuous, usual_bins)
+        return Overrides(categorical, continuous, usual_bins, self.dimensions)
 
 
 def listed(names: Any) -> list[Any]:
