@@ -4,7 +4,6 @@ Version 1 named each class by its module. Those pickles reach a class through `_
 a class that version 1 stored keeps its module, and migrates its old state in that method.
 """
 
-import importlib
 from typing import Any, Self
 
 FORMAT_VERSION = 2
@@ -56,14 +55,39 @@ def restore(kind: str | type[Stored], version: int, state: dict[str, Any]) -> St
     ValueError
         If a later release wrote the state.
     """
+    check_version("this object", version)
+    stored_class = _public_class(kind) if isinstance(kind, str) else kind
+    return stored_class._from_state(state)
+
+
+def check_version(what: str, version: int) -> None:
     if version > FORMAT_VERSION:
         raise ValueError(
-            f"this object was stored in format {version}, and this release reads up to format "
-            f"{FORMAT_VERSION}; upgrade infotheory-toolkit"
+            f"{what} was stored in format version {version}, by a newer release, and this one "
+            f"reads up to version {FORMAT_VERSION}; upgrade infotheory-toolkit"
         )
-    package = importlib.import_module("infotheory")
-    stored_class: type[Stored] = getattr(package, kind) if isinstance(kind, str) else kind
-    return stored_class._from_state(state)
+
+
+def to_record(stored: Stored) -> dict[str, Any]:
+    """What a pickle would hold, for a format that can refer to no class but by a public name."""
+    kind, _, state = stored.__reduce__()[1]
+    if not isinstance(kind, str):
+        raise TypeError(f"{kind.__name__} is your own subclass, which is code; pickle it instead")
+    return {"class": kind, "state": state}
+
+
+def from_record(record: dict[str, Any]) -> Stored:
+    return _public_class(record["class"])._from_state(record["state"])
+
+
+def _public_class(name: str) -> type[Stored]:
+    if not name[:1].isupper():  # any other name could be a module, which importing would run
+        raise ValueError(f"{name} is no class that can be stored")
+    # As `from infotheory import name`, which says what to install if an extra is missing.
+    found = getattr(__import__("infotheory", fromlist=[name]), name)
+    if not (isinstance(found, type) and issubclass(found, Stored)):
+        raise ValueError(f"{name} is no class that can be stored")
+    return found
 
 
 # Pickle finds a function by its module, and only the package's own path is promised to last.

@@ -1,0 +1,1 @@
+"""Distributions, results and fitted estimators as versioned JSON that runs no code."""
