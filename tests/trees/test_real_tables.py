@@ -32,11 +32,11 @@ def test_pruning_keeps_a_risk_factor_that_changes_no_majority():
 
 @pytest.mark.parametrize("cells", [1, 2**21])
 def test_held_out_scores_match_a_sum_by_hand(monkeypatch, cells):
-    """Each fold trains on 4 rows of each class, and a leaf gets one more row, shared evenly."""
+    """Each fold trains on 4 rows of each class, and a leaf gets 4 more rows, shared evenly."""
     monkeypatch.setattr(validation, "_CELLS", cells)
     x = [0] * 5 + [1] * 5
     curve = Tree(ccp_alpha="cv").fit({"x": x}, x).pruning_curve_
-    assert curve["log_loss"].tolist() == pytest.approx([-np.log2(4.5 / 5), 1])
+    assert curve["log_loss"].tolist() == pytest.approx([-np.log2(6 / 8), 1])
     assert curve["accuracy"].tolist() == [1, 0.5]
 
 

@@ -84,7 +84,7 @@ def test_gains_are_information(both_ways, table, categorical_split, criterion):
         assert [joint.mutual_information(), kl] == pytest.approx([nodes.gain[node]] * 2, abs=1e-12)
     total = (nodes.gain * nodes.weight).sum() / nodes.weight[0]
     assert total == pytest.approx(
-        it.mutual_information(y, tree.apply(X), weights=weights), abs=1e-12
+        it.mutual_information(y, tree.apply(X), weights=weights, categorical=True), abs=1e-12
     )
 
 

@@ -13,8 +13,10 @@ from infotheory.trees.pruning import Path, collapse_alphas, over_leaves
 from infotheory.trees.tree import Tree
 
 #: A leaf's class shares are scored as if it also had this many rows of the table at large.
-#: Otherwise one held-out row of a class that a leaf never saw would cost infinitely much.
-_PRIOR_ROWS = 1.0
+#: Otherwise one held-out row of a class that a leaf never saw would cost infinitely much. With
+#: one or two, small pure leaves are still so overconfident that good splits are pruned with them;
+#: with eight, they cost so little that large trees survive.
+_PRIOR_ROWS = 4.0
 #: Nodes × classes that are counted at a time, to bound the memory.
 _CELLS = 2**21
 
