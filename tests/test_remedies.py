@@ -104,7 +104,7 @@ def remedies(message):
     """Each ``keyword=value`` in the advice, apart from those inside a call of something else."""
     advice = re.split(r"; |\. ", message, maxsplit=1)[-1]
     advice = re.sub(r"\w+\([^()]*\)", "", advice)
-    found = re.findall(r"""\b(\w+)=("[^"]*"|\['[^\]]*'\]|True|False|None|\d+\b)""", advice)
+    found = re.findall(r"""\b(\w+)=("[^"]*"|'[^']*'|\['[^\]]*'\]|True|False|None|\d+\b)""", advice)
     return [{keyword: ast.literal_eval(value)} for keyword, value in found]
 
 
@@ -198,6 +198,15 @@ def test_each_choice_that_is_offered_works_on_labels_or_on_floats(function, keyw
     for choice in offered:
         on_labels = refusal(function, LABELS, {keyword: choice})
         assert on_labels is None or refusal(function, FLOATS, {keyword: choice}) is None, on_labels
+
+
+@pytest.mark.parametrize("function", [it.gain_ratio, it.gini_gain])
+def test_the_remedy_for_a_table_with_no_named_class_works(function):
+    table = pd.crosstab(LABELS[0], LABELS[1] > 0)
+    with pytest.raises(ValueError, match="class") as caught:
+        function(table)
+    (remedy,) = remedies(str(caught.value))
+    assert function(table, **remedy) == pytest.approx(function(LABELS[1] > 0, LABELS[0]))
 
 
 AMBIGUOUS_FILES = {
