@@ -1,0 +1,239 @@
+"""Entropy and information of a normal distribution fitted to the columns, in nats.
+
+Every quantity is a sum of log-determinants of one covariance matrix, since
+h(X) = ½ ln det(2πe Σ). Labels split the rows into classes, each with a normal of its own.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from infotheory._base.arrays import Array
+from infotheory._base.checks import plural
+from infotheory.estimators.sample import NOTHING, Sample, class_rows
+
+#: A column that others predict to within this share of its variance is collinear with them. The
+#: correlations themselves carry rounding errors of up to about 1e-14.
+_COLLINEAR = 1e-12
+_STANDARD_NORMAL_ENTROPY = math.log(2 * math.pi * math.e) / 2
+
+
+class CollinearError(ValueError):
+    """Some columns lie on a plane, so their differential entropy is minus infinity."""
+
+
+class Gaussian:
+    """A normal distribution fitted to columns of numbers, which its methods name by position.
+
+    With `corrected`, each log-determinant loses the bias that it has in a normal sample of this
+    size (Goodman, 1963; Ince and others, 2017). An information can then be a little below 0.
+    """
+
+    def __init__(self, columns: Sequence[Array] | Array, *, corrected: bool = False) -> None:
+        deviations = np.array(columns, dtype=np.float64, order="C")
+        self.rows = deviations.shape[1]
+        self.corrected = corrected
+
+        # Dividing by a power of two is exact, and keeps the squares from overflowing.
+        lows = deviations.min(axis=1)
+        highs = deviations.max(axis=1)
+        _, exponents = np.frexp(np.maximum(-lows, highs))
+        magnitudes = np.ldexp(1.0, exponents - 1)
+        deviations /= magnitudes[:, np.newaxis]
+        deviations -= deviations.mean(axis=1, keepdims=True)
+        constant = lows == highs
+        deviations[constant] = 0  # their mean may be off by a rounding error
+
+        covariance = deviations @ deviations.T / max(self.rows - 1, 1)
+        spreads = np.where(constant, 1, np.sqrt(covariance.diagonal()))
+        #: A constant column has 0 on the diagonal, which makes it collinear with anything.
+        self.correlation: Array = covariance / np.outer(spreads, spreads)
+        self._log_spreads = np.log(spreads) + np.log(magnitudes)
+
+    def entropy(self, columns: Sequence[int], given: Sequence[int] = ()) -> float:
+        """h(columns | given). Raises `CollinearError` where that is minus infinity."""
+        self._check_rows(len(columns) + len(given))
+        given = self.basis(given)
+        both = np.array([[*given, *columns]], dtype=np.intp)
+        return float(self.entropies(both)[0] - self.entropies(both[:, : len(given)])[0])
+
+    def entropies(self, subsets: Array) -> Array:
+        """The joint entropy of the columns in each row of `subsets`, all in one call."""
+        size = subsets.shape[1]
+        self._check_rows(size)
+        variances = _residual_variances(
+            self.correlation[subsets[:, :, np.newaxis], subsets[:, np.newaxis, :]]
+        )
+        if variances is None:
+            raise CollinearError(
+                "a column is constant, or a linear function of the others, so their entropy is "
+                "minus infinity; leave that column out"
+            )
+        log_volumes = (np.log(variances) / 2 + self._log_spreads[subsets]).sum(axis=1)
+        return np.asarray(log_volumes + size * _STANDARD_NORMAL_ENTROPY - self._bias(size))
+
+    def information(self, x: Sequence[int], y: Sequence[int], given: Sequence[int] = ()) -> float:
+        """I(x; y | given) = h(x, z) + h(y, z) − h(x, y, z) − h(z).
+
+        A column that repeats others of its variable, or of `given`, adds nothing. If x and y
+        share a direction exactly, the information is infinite.
+        """
+        self._check_rows(len(x) + len(y) + len(given))
+        z = self.basis(given)
+        x = self.basis(x, z)
+        y = self.basis(y, z)
+        if len(self.basis(y, z + x)) < len(y):
+            return math.inf
+        return self.entropy(y, z) - self.entropy(y, z + x)
+
+    def pairwise_information(
+        self, xs: Sequence[int], ys: Sequence[int], given: Sequence[int] = ()
+    ) -> Array:
+        """The matrix of I(x; y | given) = −½ ln(1 − r²), where r is a partial correlation.
+
+        It has a row for each single column of `xs`, and a column for each of `ys`.
+        """
+        self._check_rows(len(given) + 2)
+        z = self.basis(given)
+        # The coordinates of every column on an orthonormal basis of the condition.
+        root = np.linalg.cholesky(self.correlation[np.ix_(z, z)])
+        explained = np.linalg.solve(root, self.correlation[z])
+        variances = self.correlation.diagonal() - (explained**2).sum(axis=0)
+        covariances = self.correlation[np.ix_(xs, ys)] - explained[:, xs].T @ explained[:, ys]
+
+        varies = variances > _COLLINEAR
+        variances = np.where(varies, variances, 1)
+        x_variances = variances[list(xs), np.newaxis]
+        y_variances = variances[np.newaxis, list(ys)]
+        unexplained = 1 - covariances**2 / (x_variances * y_variances)
+        finite = unexplained * np.minimum(x_variances, y_variances) > _COLLINEAR
+        information = np.where(finite, -np.log(np.where(finite, unexplained, 1)) / 2, np.inf)
+
+        size = len(z)
+        information -= 2 * self._bias(size + 1) - self._bias(size + 2) - self._bias(size)
+        return np.where(varies[list(xs), np.newaxis] & varies[list(ys)], information, 0.0)
+
+    def basis(self, columns: Sequence[int], given: Sequence[int] = ()) -> list[int]:
+        """The columns that are no linear function of `given` and of the columns before them."""
+        ordered = [*given, *columns]
+        residual = self.correlation[np.ix_(ordered, ordered)]
+        if _residual_variances(residual) is not None:
+            return list(columns)
+        kept = []
+        for i, column in enumerate(ordered):
+            if residual[i, i] > _COLLINEAR:
+                residual = residual - np.outer(residual[i], residual[i]) / residual[i, i]
+                if i >= len(given):
+                    kept.append(column)
+        return kept
+
+    def _bias(self, size: int) -> float:
+        """The mean error of the entropy of `size` columns, from the Wishart distribution."""
+        if not self.corrected:
+            return 0.0
+        from scipy.special import digamma
+
+        degrees = self.rows - np.arange(1, size + 1)
+        return float((digamma(degrees / 2) - math.log((self.rows - 1) / 2)).sum() / 2)
+
+    def _check_rows(self, size: int) -> None:
+        if self.rows <= size:
+            raise ValueError(
+                f"a normal distribution of {plural(size, 'column')} needs at least {size + 1} "
+                f"rows, not {self.rows}; pass more rows or fewer columns"
+            )
+
+
+def _residual_variances(correlations: Array) -> Array | None:
+    """Each column's variance given those before it, or None if some column has none left."""
+    try:
+        variances = np.linalg.cholesky(correlations).diagonal(axis1=-2, axis2=-1) ** 2
+    except np.linalg.LinAlgError:
+        return None
+    return variances if (variances > _COLLINEAR).all() else None
+
+
+def gaussian_entropy(x: Sample, given: Sample = NOTHING, *, corrected: bool = False) -> float:
+    """h(x | given), to which labels of `x` add their own entropy."""
+    mixture = _Mixture([given, x], corrected)
+    z, own = mixture.positions
+    z = mixture.basis(z)
+    return mixture.entropy(z + own, [*given.labels, *x.labels]) - mixture.entropy(z, given.labels)
+
+
+def gaussian_information(
+    x: Sample, y: Sample, given: Sample = NOTHING, *, corrected: bool = False
+) -> float:
+    """I(x; y | given). For numbers against labels, that is h(x) − Σ p(y) h(x | y)."""
+    mixture = _Mixture([x, y, given], corrected)
+    first, second, z = mixture.positions
+    if mixture.pooled is not None:
+        pooled = mixture.pooled.information(first, second, z)
+        if not (x.labels or y.labels or given.labels) or math.isinf(pooled):
+            return pooled
+
+    z = mixture.basis(z)
+    first = mixture.basis(first, z)
+    second = mixture.basis(second, z)
+    information = (
+        mixture.entropy(z + first, [*given.labels, *x.labels])
+        + mixture.entropy(z + second, [*given.labels, *y.labels])
+        - mixture.entropy(z + first + second, [*given.labels, *x.labels, *y.labels])
+        - mixture.entropy(z, given.labels)
+    )
+    # One normal overstates the entropy of classes that lie far apart, but labels cannot tell
+    # more than their own entropy.
+    for side, numbers in (x, first), (y, second):
+        if not numbers:
+            both = mixture.entropy([], [*given.labels, *side.labels])
+            information = min(information, both - mixture.entropy([], given.labels))
+    return information
+
+
+class _Mixture:
+    """The numbers of several variables, modeled as one normal for each class of some labels."""
+
+    def __init__(self, variables: Sequence[Sample], corrected: bool) -> None:
+        self._corrected = corrected
+        self._numbers: list[Array] = []
+        #: Where each variable's numbers are.
+        self.positions: list[list[int]] = []
+        for variable in variables:
+            start = len(self._numbers)
+            self._numbers.extend(variable.numbers)
+            self.positions.append(list(range(start, len(self._numbers))))
+        self.pooled = Gaussian(self._numbers, corrected=corrected) if self._numbers else None
+
+    def basis(self, columns: list[int], given: Sequence[int] = ()) -> list[int]:
+        return [] if self.pooled is None else self.pooled.basis(columns, given)
+
+    def entropy(self, columns: list[int], labels: Sequence[Array]) -> float:
+        """H(labels) + Σ p(class) h(columns | class)."""
+        if not labels:
+            return 0.0 if self.pooled is None else self.pooled.entropy(columns)
+        classes = class_rows(labels)
+        sizes = np.array([len(rows) for rows in classes])
+        shares = sizes / sizes.sum()
+        entropy = -shares @ np.log(shares)
+        if self._corrected:
+            entropy += (len(classes) - 1) / (2 * sizes.sum())  # Miller and Madow
+        if not columns:
+            return float(entropy)
+        if sizes.min() <= len(columns):
+            raise ValueError(
+                f"a class has {plural(int(sizes.min()), 'row')}, and a normal distribution of "
+                f"{plural(len(columns), 'column')} needs at least {len(columns) + 1}; merge or "
+                "drop the rare classes"
+            )
+        return float(entropy + shares @ [self._class_entropy(columns, rows) for rows in classes])
+
+    def _class_entropy(self, columns: list[int], rows: Array) -> float:
+        model = Gaussian([self._numbers[i][rows] for i in columns], corrected=self._corrected)
+        try:
+            return model.entropy(range(len(columns)))
+        except CollinearError:
+            raise CollinearError(
+                "within one class, a column is constant or a linear function of the others, so no "
+                "normal distribution fits it; leave out that column or that class"
+            ) from None
