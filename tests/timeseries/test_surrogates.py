@@ -80,6 +80,13 @@ def test_a_shared_stimulus_is_no_link_and_hides_none(lengths):
     assert (result.statistic, result.pvalue) == (it.transfer_entropy(x, driven, trials=True), 0.01)
 
 
+def test_trials_that_stay_in_place_do_not_raise_the_chance_level():
+    x = np.random.default_rng(0).integers(2, size=(4, 500))
+    result = it.transfer_entropy_test(x, np.roll(x, 1, axis=1), trials=True, resamples=99)
+    assert result.statistic > 0.99
+    assert result.chance < 0.005
+
+
 def test_three_trials_are_too_few_to_reorder():
     x = np.random.default_rng(0).integers(2, size=(3, 100))
     y = np.roll(x, 1, axis=1)

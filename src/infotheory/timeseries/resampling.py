@@ -45,6 +45,8 @@ class Surrogates(NamedTuple):
     draws: Array
     #: From such a row to the surrogate.
     build: Callable[[Array], Record]
+    #: The surrogates that keep least of any link, from which the chance level is taken.
+    unlinked: Array | slice = slice(None)
 
 
 def rotations(record: Record, role: str, resamples: int, rng: "np.random.Generator") -> Surrogates:
@@ -107,7 +109,9 @@ def reordered_trials(
             return surrogate
         return surrogate._replace(gaps=record.gaps | {role: is_cut | own_gaps[order]})
 
-    return Surrogates(record, draws, reordered)
+    # A valid p-value needs every order, but a trial that stays in place keeps its link.
+    in_place = np.count_nonzero(draws == np.arange(n_trials), axis=1)
+    return Surrogates(record, draws, reordered, unlinked=in_place == in_place.min())
 
 
 def _similar_trials(lengths: Array) -> list[Array]:

@@ -38,6 +38,8 @@ class _Comparison(NamedTuple):
 
     observed: Array
     null: Array
+    #: The mean where no link remains.
+    chance: Array
 
     def pvalues(self) -> Array:
         return np.array(list(map(resampling_pvalue, self.observed, self.null.T)))
@@ -139,12 +141,12 @@ def transfer_entropy_test(
     embedding = transfer_embedding(record, history, lag, source_history, given_history)
     comparisons = _compare(record, "source", [embedding], chosen, surrogates, resamples, rng)
     (observed,) = _observed(record, [embedding], chosen)
-    null = comparisons[0].null
+    first = comparisons[0]
     return SurrogateTest(
         statistic=observed / nats,
         pvalue=max(comparison.pvalues().item() for comparison in comparisons),
-        chance=float(null.mean()) / nats,
-        resamples=len(null),
+        chance=first.chance.item() / nats,
+        resamples=len(first.null),
     )
 
 
@@ -241,7 +243,7 @@ def lagged_mutual_information_test(
     observed = _observed(record, list(embeddings.values()), chosen)
     columns = {
         "mutual_information": np.array(observed) / nats,
-        "chance": comparisons[0].null.mean(axis=0) / nats,
+        "chance": comparisons[0].chance / nats,
         "pvalue": np.max([each.pvalues() for each in comparisons], axis=0),
         "adjusted_pvalue": np.max([each.adjusted_pvalues() for each in comparisons], axis=0),
     }
@@ -314,5 +316,5 @@ def _evaluate(
     observed = _observed(original, embeddings, estimator)
     is_quick = estimator.is_discrete and original.total < _THREADED
     threads = 1 if is_quick else original.options.n_jobs
-    null = thread_map(information, list(surrogates.draws), threads, "Surrogates")
-    return _Comparison(np.array(observed), np.array(null))
+    null = np.array(thread_map(information, list(surrogates.draws), threads, "Surrogates"))
+    return _Comparison(np.array(observed), null, null[surrogates.unlinked].mean(axis=0))
