@@ -5,10 +5,13 @@ import math
 import ennemi
 import infomeasure
 import numpy as np
+from scipy.special import digamma, ndtri
 from sklearn.feature_selection import mutual_info_classif, mutual_info_regression
 
 import infotheory as it
 from benchmarks.harness import Job, Peer
+from infotheory.estimators.copula import copula_information, copula_model
+from infotheory.estimators.sample import Sample
 
 
 def ours(x, y, given=None):
@@ -20,7 +23,36 @@ def by_infomeasure(x, y, **given):
     return Peer("infomeasure", lambda: infomeasure.mutual_information(x, y, **options), 1, 0.01)
 
 
+def by_gcmi_formula(x, y):
+    rows = len(x)
+    scores = ndtri((np.argsort(np.argsort([x, y])) + 1) / (rows + 1))
+    bias = (digamma((rows - 1) / 2) - digamma((rows - 2) / 2)) / 2
+    return -math.log(1 - np.corrcoef(scores)[0, 1] ** 2) / 2 - bias
+
+
+def copula_jobs():
+    rng = np.random.default_rng(0)
+    x, y = rng.normal(size=(2, 1_000_000)).cumsum(axis=0)
+    peer = Peer("gcmi's formula", lambda: by_gcmi_formula(x, y), 2, 1e-9)
+    yield Job(
+        "Copula, a million pairs", lambda: copula_information(Sample([x]), Sample([y])), [peer]
+    )
+
+    columns = rng.normal(size=(500, 200))
+    pairs = np.triu_indices(len(columns), 1)
+
+    def matrix():
+        everything = range(len(columns))
+        return copula_model(columns).pairwise_information(everything, everything)[pairs].sum()
+
+    def loop():
+        return sum(by_gcmi_formula(columns[i], columns[j]) for i, j in zip(*pairs, strict=True))
+
+    yield Job("Copula, all pairs of 500 columns", matrix, [Peer("gcmi's formula", loop, 20, 1e-6)])
+
+
 def jobs():
+    yield from copula_jobs()
     a, b, c, d = np.random.default_rng(0).normal(size=(4, 200_000))
     x, y, classes = a, 0.6 * a + 0.8 * b, np.digitize(a + b, [-1, 1])
     peer = Peer("scikit-learn", lambda: mutual_info_regression(x[:, None], y)[0], 8, 1e-5)
