@@ -1,0 +1,177 @@
+"""The arguments of a batch measure: their library, their axes, and the row that is at fault."""
+
+import math
+from collections.abc import Mapping, Sequence
+from numbers import Integral
+from typing import Any, NamedTuple, Protocol, TypeAlias
+
+import numpy as np
+
+from infotheory.data.containers import is_a
+from infotheory.data.frequencies import as_numbers
+from infotheory.data.variables import Tabulated
+
+#: An array of any library. The standard has no type for one, so its operations go unchecked.
+Tensor: TypeAlias = Any
+
+_FLOAT32_EPSILON = 2.0**-23
+
+
+class ArrayLike(Protocol):
+    """An array of the library that the arguments came from."""
+
+    def __getattr__(self, name: str) -> Any: ...
+    def __getitem__(self, key: Any) -> Any: ...
+    def __float__(self) -> float: ...
+
+
+class Operand(NamedTuple):
+    """One argument, with its outcomes along the last axes."""
+
+    name: str
+    values: Tensor
+    #: ``"probabilities"``, ``"logits"`` or ``"labels"``. Labels have a last axis of length 1.
+    kind: str
+
+
+def read_arrays(arguments: Mapping[str, Any]) -> tuple[Any, list[Tensor]]:
+    """The array library to work in, and each argument as one of its arrays."""
+    foreign = [values for values in arguments.values() if _is_foreign(values)]
+    if not foreign:
+        return np, [_as_numpy(name, values) for name, values in arguments.items()]
+    import array_api_compat
+
+    xp = array_api_compat.array_namespace(*foreign)
+    arrays = []
+    for name, values in arguments.items():
+        if not _is_foreign(values):
+            values = _beside(xp, _as_numpy(name, values), foreign[0])
+        if xp.isdtype(values.dtype, "complex floating"):
+            raise TypeError(f"{name} holds complex numbers; pass real ones")
+        arrays.append(values)
+    return xp, arrays
+
+
+def _is_foreign(values: Any) -> bool:
+    if isinstance(values, np.ndarray | np.generic):
+        return False
+    return hasattr(values, "__array_namespace__") or is_a(values, "torch", "Tensor")
+
+
+def _as_numpy(name: str, values: Any) -> Tensor:
+    if isinstance(values, Tabulated):
+        raise TypeError(
+            f"{name} is a distribution, whose labels an array cannot match; pass its to_array(), "
+            "or use the function of this name in infotheory itself"
+        )
+    if isinstance(values, Integral) or (isinstance(values, np.ndarray) and not values.ndim):
+        return _as_numpy(name, [values]).reshape(())  # one label
+    array = as_numbers(name, values)
+    return array.astype(float) if array.dtype == object else array
+
+
+def _beside(xp: Any, array: Tensor, other: Tensor) -> Tensor:
+    """A NumPy array in the library of `other`, and on its device."""
+    return xp.asarray(array.copy(), device=device_of(other))
+
+
+def device_of(array: Tensor) -> Any:
+    """None for an array that is being traced, which has no device yet."""
+    return getattr(array, "device", None)
+
+
+def outcomes_last(xp: Any, name: str, array: Tensor, axes: Sequence[Any]) -> Tensor:
+    """`array` with `axes` moved to the end."""
+    shape = tuple(array.shape)
+    for axis in axes:
+        if isinstance(axis, bool) or not isinstance(axis, Integral):
+            raise TypeError(f"axis has {axis!r}; pass the number of the axis of the outcomes")
+        if not -len(shape) <= int(axis) < len(shape):
+            raise ValueError(
+                f"{name} has shape {shape}, with no axis {axis}; pass an array with an axis for "
+                "the outcomes of each variable"
+            )
+        if not shape[int(axis)]:
+            raise ValueError(f"{name} has shape {shape}, with no outcomes; pass at least one")
+    last = [int(axis) % len(shape) for axis in axes]
+    if len(set(last)) < len(last):
+        raise ValueError(f"axis is {tuple(axes)}; pass two different axes")
+    first = [axis for axis in range(len(shape)) if axis not in last]
+    return xp.permute_dims(array, (*first, *last))
+
+
+def batch_shape(operands: Sequence[Operand], outcome_axes: int) -> tuple[int, ...]:
+    """The shape of the result, to which the operands' other axes broadcast."""
+    shapes = [tuple(operand.values.shape) for operand in operands]
+    sizes = [shape[-1] for o, shape in zip(operands, shapes, strict=True) if o.kind != "labels"]
+    if len(set(sizes)) > 1:
+        raise ValueError(
+            f"p has {sizes[0]} outcomes and q has {sizes[1]}; pass as many of each. Labels, in "
+            "cross_entropy, are integers with fewer axes than q"
+        )
+    batches = [shape[:-outcome_axes] for shape in shapes]
+    try:
+        return np.broadcast_shapes(*batches)
+    except ValueError:
+        raise ValueError(
+            f"beside their outcomes, p has shape {batches[0]} and q has {batches[1]}, which do not "
+            "broadcast; for every pair of rows pass p[:, None] and q"
+        ) from None
+
+
+def sum_tolerance(xp: Any, dtype: Any, outcomes: int) -> float:
+    """How far from 1 a row may sum. Float64 gets float32's room, as it is often a copy of one."""
+    tolerance = 8 * _FLOAT32_EPSILON * (2 + math.sqrt(outcomes))
+    if xp.isdtype(dtype, "real floating") and xp.finfo(dtype).bits < 32:
+        # Each probability is rounded, and the smallest are rounded to 0.
+        limits = xp.finfo(dtype)
+        tolerance += float(limits.eps) * (2 + outcomes * float(limits.smallest_normal))
+    return tolerance
+
+
+def check_rows(xp: Any, result: Tensor, operands: Sequence[Operand], outcome_axes: int) -> None:
+    """Name the first row whose result is NaN, and say why it is no distribution."""
+    is_invalid = xp.isnan(result)
+    try:
+        if not xp.any(is_invalid):
+            return
+    except (TypeError, RuntimeError):
+        return  # under jit or vmap there are no values to look at, so the NaN has to tell
+    first = int(xp.nonzero(xp.reshape(is_invalid, (-1,)))[0][0])
+    index = np.unravel_index(first, tuple(result.shape))
+    outcomes = operands[-1].values.shape[-1]
+    for name, values, kind in operands:
+        sizes = values.shape[:-outcome_axes]
+        aligned = index[len(index) - len(sizes) :]
+        # An axis of length 1 was broadcast.
+        own = tuple(int(i) % size for i, size in zip(aligned, sizes, strict=True))
+        fault = _fault(xp, values[(*own, ...)], kind, outcomes)
+        if fault:
+            row = own[0] if len(own) == 1 else own
+            raise ValueError(f"row {row} of {name} {fault}" if own else f"{name} {fault}")
+
+
+def _fault(xp: Any, row: Tensor, kind: str, outcomes: int) -> str | None:
+    if is_a(row, "torch", "Tensor"):
+        row = row.detach()  # which reads numbers without a warning about gradients
+    if kind == "labels":
+        label = int(row[0])
+        if 0 <= label < outcomes:
+            return None
+        return f"is the label {label}; pass labels from 0 to {outcomes - 1}, and mask any padding"
+    if xp.any(row != row):
+        return "has NaN; pass a number for each outcome"
+    largest = float(xp.max(row))
+    if kind == "logits":
+        if math.isfinite(largest):
+            return None
+        if largest > 0:
+            return "has a logit of +inf; pass finite logits, or -inf to mask an outcome"
+        return "has every logit masked; leave at least one above -inf"
+    if float(xp.min(row)) < 0:
+        return "has a negative probability; for logits or log-probabilities pass logits=True"
+    total = float(xp.sum(xp.astype(row, xp.float32)))
+    # Half the tolerance, since this sum is rounded otherwise than the formula's.
+    if abs(total - 1) <= sum_tolerance(xp, row.dtype, math.prod(row.shape)) / 2:
+        return None
+    return f"sums to {total:.7g}, not 1; divide counts by their sum, or for logits pass logits=True"
