@@ -1,5 +1,6 @@
-from . import plot as plot, testing as testing
+from . import batch as batch, plot as plot, testing as testing
 from ._base.pickling import restore as restore
+from .distributions.algebra import independent as independent, mixture as mixture
 from .distributions.joint import JointDistribution as JointDistribution
 from .distributions.marginal import Distribution as Distribution
 from .inference.independence import (
@@ -45,14 +46,15 @@ from .measures.generalized import (
     tsallis_entropy as tsallis_entropy,
 )
 from .measures.information import mutual_information as mutual_information
-from .measures.pointwise import (
-    pointwise_mutual_information as pointwise_mutual_information,
-    specific_information as specific_information,
+from .measures.local import (
+    local_entropy as local_entropy,
+    local_mutual_information as local_mutual_information,
 )
 from .measures.multivariate import (
     coinformation as coinformation,
     dual_total_correlation as dual_total_correlation,
     o_information as o_information,
+    s_information as s_information,
     total_correlation as total_correlation,
 )
 from .measures.normalized import (
@@ -64,6 +66,10 @@ from .measures.normalized import (
 from .measures.partial import (
     PartialInformation as PartialInformation,
     partial_information as partial_information,
+)
+from .measures.pointwise import (
+    pointwise_mutual_information as pointwise_mutual_information,
+    specific_information as specific_information,
 )
 from .networks.pairwise import aracne_network as aracne_network, chow_liu_tree as chow_liu_tree
 from .sklearn.selection import (

@@ -123,7 +123,8 @@ def test_no_convergence_raises():
         (lambda: it.channel_capacity(np.eye(2), tolerance=0), "tolerance"),
         (lambda: it.channel_joint([1.0], np.eye(2)), "one probability for each row"),
         (lambda: it.channel_joint({"a": 1.0}, np.eye(2)), "no row of channel"),
-        (lambda: it.rate_distortion([1.0], [[0, math.inf]]), "finite cost"),
+        (lambda: it.rate_distortion([1.0], [[0, math.inf]]), "row 0 of distortion has inf"),
+        (lambda: it.rate_distortion([1.0], {0: {0: 1}, 1: {1: 1}}), "finite cost for each"),
         (lambda: it.rate_distortion([1.0], [[1, 2]], at=0.5), "at least 1"),
     ],
 )

@@ -1,24 +1,38 @@
 """What distributions of one variable and of many have in common."""
 
-from collections.abc import Hashable, Sequence
+import math
+from collections.abc import Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
 from infotheory._base.arrays import Array, check_fits, read_only
-from infotheory._base.checks import check_integer, check_number, generator, plural
+from infotheory._base.checks import (
+    check_flag,
+    check_integer,
+    check_number,
+    check_unique,
+    generator,
+    plural,
+    position,
+)
 from infotheory._base.display import html_table, text_table
 from infotheory._base.pickling import Stored
 from infotheory.counts.alphabet import Alphabet
 from infotheory.counts.contingency import Contingency
 from infotheory.counts.counting import join
-from infotheory.data.columns import is_missing
+from infotheory.data.columns import is_a, is_missing
 from infotheory.data.encoding import Coded
 from infotheory.data.frequencies import total_of
+from infotheory.data.names import positions
 from infotheory.data.variables import Tabulated
+from infotheory.distributions.channels import extended, read_channel, rows_for
+from infotheory.distributions.smoothing import smoothed_table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from infotheory.distributions.joint import JointDistribution
 
 D = TypeVar("D", bound="Discrete")
 _SHOWN_ROWS = 20
@@ -88,6 +102,14 @@ class Discrete(Tabulated, Stored):
             raise TypeError(f"an outcome is one label, not a {type(label).__name__}")
         return self._alphabets()[axis].codes.get(None if is_missing(label) else label)
 
+    def _probability(self, codes: Sequence[Any]) -> float:
+        table = self.table
+        start = 0
+        stop = len(table.counts)
+        for row, code in zip(table.codes, codes, strict=True):  # the cells are sorted
+            start, stop = start + np.searchsorted(row[start:stop], [code, code + 1])
+        return float(total_of(table.counts[start:stop]) / table.total)
+
     def _draw(self, n: int, rng: Any) -> list[Array]:
         n = check_integer("n", n, 0)
         check_fits(16 * n * len(self.names), f"{n:,} samples", "draw fewer")
@@ -126,6 +148,132 @@ class Discrete(Tabulated, Stored):
         merged = self.table.merge(other.table.marginal(matching_axes(self, other)))
         return wrap(type(self), merged.sorted(), self.names, True)
 
+    def rename(self, mapping: Mapping[Hashable, Hashable] | Hashable) -> Self:
+        """The same distribution with other names for its variables.
+
+        Parameters
+        ----------
+        mapping
+            From old names to new ones. Where there is one variable, its new name will do.
+
+        Returns
+        -------
+        Distribution or JointDistribution
+            Of the same kind as this one.
+
+        Raises
+        ------
+        ValueError
+            If an old name is not found, or two variables would share a name.
+
+        Examples
+        --------
+        >>> from infotheory import JointDistribution
+        >>> JointDistribution.from_counts([[1, 2], [3, 4]]).rename({0: "x", 1: "y"}).names
+        ('x', 'y')
+        """
+        if not isinstance(mapping, Mapping):
+            if len(self.names) > 1:
+                raise TypeError("mapping is no mapping; pass old and new names, as in {'x': 'y'}")
+            mapping = {self.names[0]: mapping}
+        names = list(self.names)
+        for old, new in mapping.items():
+            names[position("variable", old, self.names)] = new
+        check_unique("the list of names", names)
+        return self._renamed(names)
+
+    def _renamed(self, names: Sequence[Hashable]) -> Self:
+        return wrap(type(self), self.table, names, self.is_counted)
+
+    def smoothed(self, alpha: float = 1, *, outcomes: Any = None) -> Self:
+        """(count + α) / (total + α × cells): additive smoothing, which leaves no probability at 0.
+
+        Parameters
+        ----------
+        alpha
+            What is added to each count: 1 is Laplace's rule, and 0.5 Krichevsky and Trofimov's.
+        outcomes
+            Labels that are possible too, though they were not counted. For a joint, a mapping
+            from names to such lists.
+
+        Returns
+        -------
+        Distribution or JointDistribution
+            Every combination of labels is in it. It has no counts, since the added ones would
+            mislead a test.
+
+        Raises
+        ------
+        ValueError
+            If there are no counts to add to, or the cells would not fit in memory.
+
+        Examples
+        --------
+        >>> from infotheory import Distribution
+        >>> Distribution.from_counts({"a": 2}).smoothed(1, outcomes=["a", "b"]).probabilities
+        array([0.75, 0.25])
+        """
+        if check_number("alpha", alpha) == math.inf:
+            raise ValueError("alpha is inf; pass a finite number of at least 0")
+        if not self.is_counted:
+            raise ValueError(
+                "smoothing adds to counts, and this distribution has only probabilities; build it "
+                "with from_counts or from_samples, or take a mixture with a uniform distribution"
+            )
+        table = smoothed_table(self.table, self.names, float(alpha), outcomes)
+        return wrap(type(self), table, self.names, False)
+
+    def extend(self, name: Hashable, channel: Any, *, given: Any = None) -> "JointDistribution":
+        """p(..., y) = p(...) p(y | given): add a variable that is drawn through a channel.
+
+        Parameters
+        ----------
+        name
+            The new variable's name.
+        channel
+            p(y | given), one row for each outcome of `given`, matched by label: a frame, or a
+            mapping of mappings, with tuples for several variables. Or an array, with an axis for
+            each variable given and a last one for y, whose labels are its positions.
+        given
+            The name or names of the channel's input. By default, those of a frame's index if it
+            names variables, and else all the variables.
+
+        Returns
+        -------
+        JointDistribution
+            With the new variable last. It has no counts.
+
+        Raises
+        ------
+        ValueError
+            If a row does not sum to 1, or an outcome of `given` has no row.
+
+        Examples
+        --------
+        >>> from infotheory import independent
+        >>> noisy = [[0.9, 0.1], [0.1, 0.9]]
+        >>> chain = independent(x=[0.5, 0.5]).extend("y", noisy).extend("z", noisy, given="y")
+        >>> [round(chain.mutual_information("x", other), 4) for other in "yz"]
+        [0.531, 0.3199]
+        """
+        from infotheory.distributions.joint import named_joint
+
+        axes = self._input_axes(channel, given)
+        matrix = read_channel("channel", channel, len(axes))
+        table = extended(self.table, rows_for(self.table, axes, matrix), matrix)
+        return named_joint(table, [*self.names, name], None, False)
+
+    def _input_axes(self, channel: Any, given: Any) -> list[int]:
+        """The axes that are given, in the order of a frame's index if that names them."""
+        levels = channel.index.names if is_a(channel, "pandas", "DataFrame") else []
+        named = [self.names.index(level) for level in levels if level in self.names]
+        if len(named) < len(levels):
+            named = []
+        if given is None:
+            return named or list(range(len(self.names)))
+        axes = positions("variable", given, self.names)
+        return named if sorted(named) == sorted(axes) else axes
+
     def isclose(self, other: "Discrete", *, tolerance: float = 1e-12) -> bool:
         """Whether another distribution gives every outcome about the same probability.
 
@@ -159,6 +307,16 @@ class Discrete(Tabulated, Stored):
 
     def __hash__(self) -> int:
         return hash((len(self.names), self.table.probabilities().max()))
+
+    def _dense(self, counts: bool) -> Array:
+        if not check_flag("counts", counts):
+            return self.table._replace(counts=self.table.probabilities()).to_array()
+        if not self.is_counted:
+            raise ValueError(
+                "this distribution has only probabilities, and an array of counts needs counts; "
+                "build it with from_counts or from_samples"
+            )
+        return self.table.to_array()
 
     def _listed(self) -> Contingency:
         """The cells that frames and displays show."""
@@ -265,3 +423,19 @@ def side_by_side(p: Discrete, q: Discrete) -> tuple[Array, Array]:
     left[cells.values[: len(first.counts)]] = first.counts
     right[cells.values[len(first.counts) :]] = second.counts
     return left, right
+
+
+def cells_in(table: Contingency, axes: Sequence[int], other: Contingency) -> Array:
+    """For each cell, the cell of `other` with its labels on `axes`, or -1 if there is none."""
+    columns = []
+    for axis, alphabet, codes in zip(axes, other.alphabets, other.codes, strict=True):
+        own = table.codes[axis]
+        if alphabet is not table.alphabets[axis]:
+            alphabet, place = alphabet.union(table.alphabets[axis])
+            own = place[own]
+        columns.append(Coded(np.concatenate([codes, own]), 0, alphabet.size))
+    outcomes = join(columns)
+    theirs, mine = np.split(outcomes.values, [len(other.counts)])
+    cell_of = np.full(outcomes.size, -1)
+    cell_of[theirs] = np.arange(len(theirs))
+    return cell_of[mine]

@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from infotheory._base.arrays import Array, read_only
-from infotheory._base.checks import check_flag, check_unique, is_collection, position, unit
+from infotheory._base.checks import check_unique, is_collection, position, unit
 from infotheory.counts.alphabet import Alphabet
 from infotheory.counts.contingency import Contingency
 from infotheory.data.columns import read_column
 from infotheory.data.encoding import sorted_codes
-from infotheory.data.frequencies import as_counts, as_probabilities, total_of
+from infotheory.data.frequencies import as_counts, as_probabilities
 from infotheory.data.names import positions
 from infotheory.data.variables import SampleOptions, read_one, read_pair
 from infotheory.distributions.base import Discrete, wrap
+from infotheory.distributions.channels import dense_pair, outcome_index
 from infotheory.distributions.from_counts import read_grid
 from infotheory.distributions.from_samples import count_samples, read_rows
 from infotheory.distributions.marginal import Distribution
@@ -159,7 +160,7 @@ class JointDistribution(Discrete):
         if "factors" in state:
             from infotheory.distributions.product import product_of
 
-            return product_of(state["factors"])  # type: ignore[return-value]
+            return product_of(state["factors"], state.get("names"))  # type: ignore[return-value]
         return super()._from_state(state)
 
     @property
@@ -196,13 +197,12 @@ class JointDistribution(Discrete):
                 return self._probability(codes)
         raise KeyError(f"{outcome!r} is not a label for each of {list(self.names)}")
 
-    def _probability(self, codes: Sequence[Any]) -> float:
-        table = self.table
-        start = 0
-        stop = len(table.counts)
-        for row, code in zip(table.codes, codes, strict=True):  # the cells are sorted
-            start, stop = start + np.searchsorted(row[start:stop], [code, code + 1])
-        return float(total_of(table.counts[start:stop]) / table.total)
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        # Without this NumPy would iterate, and take the labels for numbers.
+        raise TypeError(
+            "a joint is no array; pass its to_array() for the dense table, or its probabilities "
+            "for those of the outcomes that occur"
+        )
 
     def _axes(self, variables: Sequence[Any]) -> list[int]:
         """The axes of these names or lists of names, each once; or all, if there are none."""
@@ -232,7 +232,10 @@ class JointDistribution(Discrete):
         >>> JointDistribution.from_counts([[1, 2], [3, 4]], names=["x", "y"]).marginal("y").counts
         array([4, 6])
         """
-        return self._part(self.table, self._axes(names or [[]]))
+        return self._marginal(self._axes(names or [[]]))
+
+    def _marginal(self, axes: Sequence[int]) -> "Distribution | JointDistribution":
+        return self._part(self.table, axes)
 
     def condition(
         self, values: Mapping[Hashable, Any] | None = None, /, **named: Hashable
@@ -276,13 +279,67 @@ class JointDistribution(Discrete):
             raise ValueError(f"{held} has probability 0; condition on values that occur together")
         return self._part(self.table.where(keep), rest)
 
-    def product_of_marginals(self) -> "JointDistribution":
-        """The joint that the variables would have if they were independent.
+    def conditional(self, y: Any, *, given: Any = None) -> "pd.DataFrame":
+        """p(y | x) = p(x, y) / p(x): the channel from some variables to others.
+
+        Parameters
+        ----------
+        y
+            The name or names of the output.
+        given
+            The name or names of the input. By default, all the other variables.
+
+        Returns
+        -------
+        pandas.DataFrame
+            One row for each input that occurs, which sums to 1, and one column for each output
+            that does. `extend` and `channel_capacity` take it.
+
+        Raises
+        ------
+        ValueError
+            If nothing is given, or the frame would not fit in memory.
+
+        Examples
+        --------
+        >>> JointDistribution.from_counts([[3, 1], [0, 2]], names=["x", "y"]).conditional("y")
+        y     0     1
+        x
+        0  0.75  0.25
+        1  0.00  1.00
+        """
+        import pandas as pd
+
+        outputs = self._axes([y])
+        inputs = [axis for axis in range(len(self.names)) if axis not in outputs]
+        if given is not None:
+            inputs = positions("given", given, self.names)
+        if not inputs:
+            raise ValueError("no variable is given; name one in given, or use marginal")
+        joint = dense_pair(self.table, inputs, outputs)
+        index, columns = (
+            outcome_index(self.table.marginal(axes), [self.names[axis] for axis in axes])
+            for axes in (inputs, outputs)
+        )
+        return pd.DataFrame(joint / joint.sum(axis=1, keepdims=True), index, columns)
+
+    def product_of_marginals(self, *, groups: Sequence[Any] | None = None) -> "JointDistribution":
+        """The joint that the variables would have if they, or groups of them, were independent.
+
+        Parameters
+        ----------
+        groups
+            Lists of names, each of which keeps its own joint. A variable in none stands alone.
 
         Returns
         -------
         JointDistribution
             It stores only the marginals, so it may have any number of cells.
+
+        Raises
+        ------
+        ValueError
+            If a variable is in two groups.
 
         Examples
         --------
@@ -291,7 +348,11 @@ class JointDistribution(Discrete):
         """
         from infotheory.distributions.product import product_of
 
-        return product_of([self._part(self.table, [axis]) for axis in range(len(self.names))])
+        listed = [self._axes([group]) for group in ([] if groups is None else check_groups(groups))]
+        grouped = [axis for axes in listed for axis in axes]
+        check_unique("groups", [self.names[axis] for axis in grouped])
+        listed += [[axis] for axis in range(len(self.names)) if axis not in grouped]
+        return product_of([self._marginal(axes) for axes in listed], self.names)
 
     def derive(
         self, name: Hashable, function: Callable[..., Any], *, of: Any = None
@@ -380,14 +441,7 @@ class JointDistribution(Discrete):
         >>> JointDistribution.from_counts([[3, 1]]).to_array()
         array([[0.75, 0.25]])
         """
-        if not check_flag("counts", counts):
-            return self.table._replace(counts=self.table.probabilities()).to_array()
-        if not self.is_counted:
-            raise ValueError(
-                "this distribution has only probabilities, and an array of counts needs counts; "
-                "build it with from_counts or from_samples"
-            )
-        return self.table.to_array()
+        return self._dense(counts)
 
     def entropy(
         self,
@@ -506,6 +560,21 @@ class JointDistribution(Discrete):
         """
         chosen = get_estimator(estimator, alphabet_size=alphabet_size)
         return chosen.mutual_information(read_pair(self, x, y, given)) / unit(base)
+
+
+def check_groups(groups: Any, name: str = "groups") -> list[Any]:
+    """An option that lists variables, each a name or a list of names."""
+    if not isinstance(groups, list | tuple) or not groups:
+        raise ValueError(f"{name} is {groups!r}; pass a list of names or of lists of names")
+    return list(groups)
+
+
+def check_joint(joint: Any) -> None:
+    if not isinstance(joint, JointDistribution):
+        raise TypeError(
+            f"joint is of type {type(joint).__name__}; pass a JointDistribution, built with "
+            "from_samples, from_counts or from_probabilities"
+        )
 
 
 def named_joint(

@@ -173,6 +173,35 @@ class Distribution(Discrete):
     def __len__(self) -> int:
         return self.table.shape[0]
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        # Without this NumPy would iterate, and take the labels for numbers.
+        return np.array(self.probabilities, dtype, copy=copy)
+
+    def to_array(self, *, counts: bool = False) -> Array:
+        """The probabilities as a new array, which is also what NumPy and SciPy see.
+
+        Parameters
+        ----------
+        counts
+            Whether to give the counts, and not the probabilities.
+
+        Returns
+        -------
+        numpy.ndarray
+            In the order of `outcomes`.
+
+        Raises
+        ------
+        ValueError
+            If there are no counts to give.
+
+        Examples
+        --------
+        >>> Distribution.from_counts({"a": 3, "b": 1}).to_array()
+        array([0.75, 0.25])
+        """
+        return self._dense(counts)
+
     def entropy(
         self, *, base: float = 2, estimator: str = "plugin", alphabet_size: int | None = None
     ) -> float:

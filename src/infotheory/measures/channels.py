@@ -14,7 +14,8 @@ from infotheory.counts.contingency import Contingency
 from infotheory.data.columns import is_a
 from infotheory.data.frequencies import as_numbers, as_probabilities
 from infotheory.distributions.base import Discrete, wrap
-from infotheory.distributions.from_counts import checked_labels, read_vector
+from infotheory.distributions.channels import read_channel, read_matrix
+from infotheory.distributions.from_counts import read_vector
 from infotheory.distributions.joint import JointDistribution, named_joint
 from infotheory.distributions.marginal import Distribution
 from infotheory.solvers.blahut_arimoto import Curve, best_input
@@ -22,10 +23,25 @@ from infotheory.solvers.blahut_arimoto import Curve, best_input
 if TYPE_CHECKING:
     import pandas as pd
 
+#: Each point of a curve is one run of a solver.
+MOST_POINTS = 10_000
+
 
 @dataclasses.dataclass(frozen=True)
 class Capacity(Stored):
-    """The information that `input` sends through a channel. No input exceeds `upper_bound`."""
+    """The capacity of a channel, and an input that reaches it.
+
+    Attributes
+    ----------
+    capacity
+        The information that `input` sends through the channel.
+    input
+        The best distribution of the input.
+    upper_bound
+        No input sends more than this.
+    unit
+        The unit of both figures, such as ``"bits"``.
+    """
 
     capacity: float
     input: Distribution
@@ -44,13 +60,27 @@ def channel_capacity(
     Parameters
     ----------
     channel
-        p(output | input), one row an input: a 2-D array, a frame, or a mapping from each input
-        to a mapping of outputs.
+        p(output | input), one row an input: a 2-D array, a sparse matrix, a frame, or a mapping
+        from each input to a mapping of outputs.
+    base
+        The unit: 2 for bits, ``math.e`` for nats.
     tolerance
         How far apart the bounds on C may end, in the unit of `base`. It shrinks in proportion
         for a channel that carries less than a nat.
     max_iterations
-        `RuntimeError` is raised if the bounds have not met by then.
+        The most steps that the solver may take.
+
+    Returns
+    -------
+    Capacity
+        The `capacity`, the `input` that reaches it, and an `upper_bound`.
+
+    Raises
+    ------
+    ValueError
+        If a row is no distribution.
+    RuntimeError
+        If the bounds have not met after `max_iterations`.
 
     Examples
     --------
@@ -62,7 +92,9 @@ def channel_capacity(
     1                0.4
     """
     nats = unit(base)
-    matrix, inputs, _ = _read_channel(channel)
+    table = read_channel("channel", channel)
+    matrix = table.to_array()
+    inputs = table.alphabets[0].labels
     p, value, gap = best_input(matrix, *_stopping(tolerance, max_iterations, nats))
     best = wrap(Distribution, Contingency.from_array(p).labeled([inputs]), [None], False)
     value = min(value, math.log(min(matrix.shape)))
@@ -80,18 +112,30 @@ def channel_joint(
         A `Distribution`, or a mapping or Series of probabilities, matched to the channel's
         inputs by label. Or a vector of probabilities, one for each row.
     channel
-        As in `channel_capacity`.
+        p(output | input), one row an input: a 2-D array, a sparse matrix, a frame, or a mapping
+        from each input to a mapping of outputs.
+    names
+        The names of the input and the output.
+
+    Returns
+    -------
+    JointDistribution
+        It has no counts.
+
+    Raises
+    ------
+    ValueError
+        If a row is no distribution, or an outcome of the input has no row.
 
     Examples
     --------
     >>> channel_joint([0.5, 0.5], [[0.75, 0.0, 0.25], [0.0, 0.75, 0.25]]).mutual_information()
     0.75
     """
-    matrix, inputs, outputs = _read_channel(channel)
-    table = _by_row("input", input, "channel", inputs)[:, None] * matrix
-    return named_joint(
-        Contingency.from_array(table).labeled([inputs, outputs]), [0, 1], names, False
-    )
+    table = read_channel("channel", channel)
+    p = _by_row("input", input, "channel", table.alphabets[0].labels)
+    joint = p[table.codes[0]] * table.counts
+    return named_joint(table._replace(counts=joint).where(joint > 0), [0, 1], names, False)
 
 
 def rate_distortion(
@@ -106,20 +150,37 @@ def rate_distortion(
 ) -> "pd.DataFrame":
     """R(D) = min I(X; Y) over the codes with mean distortion at most D (Blahut, 1972).
 
-    The result has the columns `distortion` and `rate`.
-
     Parameters
     ----------
     source
-        The distribution of X, in any form that `channel_joint` takes as its input.
+        The distribution of X: a `Distribution`, or a mapping or Series of probabilities, matched
+        to the rows of `distortion` by label. Or a vector of probabilities, one for each row.
     distortion
-        The finite cost of each reproduction, one row for each outcome of X, in any form that a
-        channel takes. By default every error costs 1.
+        The finite cost of each reproduction, one row for each outcome of X: a 2-D array, a frame
+        or a mapping of mappings. By default every error costs 1.
     at
-        The distortions to evaluate. By default, `points` of them are spread along the curve,
-        from the least that can be reached to the least that needs no information.
-    tolerance, max_iterations
-        As in `channel_capacity`, but `tolerance` does not shrink.
+        The distortions to evaluate.
+    points
+        Without `at`, how many distortions to spread along the curve, from the least that can be
+        reached to the least that needs no information.
+    base
+        The unit: 2 for bits, ``math.e`` for nats.
+    tolerance
+        How far from the curve a rate may be, in the unit of `base`.
+    max_iterations
+        The most steps that the solver may take for one point.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The columns `distortion` and `rate`.
+
+    Raises
+    ------
+    ValueError
+        If a cost is negative, infinite or absent, or no code reaches a distortion in `at`.
+    RuntimeError
+        If a point has not converged after `max_iterations`.
 
     Examples
     --------
@@ -131,21 +192,21 @@ def rate_distortion(
     """
     import pandas as pd
 
-    nats, points = unit(base), check_integer("points", points, 2)
-    if points > 10_000:
-        raise ValueError(f"points is {points:,} and the limit is 10,000; pass fewer")
+    nats = unit(base)
+    points = check_points(points)
     if distortion is None:
         p = _read_vector("source", source).probabilities()
         check_fits(40 * len(p) ** 2, "the table of distortions", "merge rare outcomes")
         costs = 1 - np.eye(len(p))
     else:
-        costs, outcomes, _ = _read_matrix("distortion", distortion, math.nan)
-        if not (np.isfinite(costs) & (costs >= 0)).all():
+        table, stated = read_matrix("distortion", distortion)
+        if stated < math.prod(table.shape):
             raise ValueError(
-                "distortion has a cost that is negative, infinite or absent; pass a finite cost of "
-                "at least 0 for each pair, and a large one to forbid it"
+                "distortion leaves out some pairs; pass a finite cost for each pair, and a large "
+                "one to forbid it"
             )
-        p = _by_row("source", source, "distortion", outcomes)
+        costs = table.to_array()
+        p = _by_row("source", source, "distortion", table.alphabets[0].labels)
     curve = Curve(p, costs.astype(float), *_stopping(tolerance, max_iterations, nats))
     if at is None:
         distortions, rates = np.transpose(curve.spread(points))
@@ -160,50 +221,15 @@ def rate_distortion(
     return pd.DataFrame({"distortion": distortions, "rate": rates / nats})
 
 
+def check_points(points: int) -> int:
+    if check_integer("points", points, 2) > MOST_POINTS:
+        raise ValueError(f"points is {points:,} and the limit is {MOST_POINTS:,}; pass fewer")
+    return int(points)
+
+
 def _stopping(tolerance: float, max_iterations: int, nats: float) -> tuple[float, int]:
     tolerance = check_number("tolerance", tolerance, 1e-12, 1)
     return tolerance * nats, check_integer("max_iterations", max_iterations)
-
-
-def _read_matrix(
-    name: str, table: Any, absent: float
-) -> tuple[Array, Sequence[Any], Sequence[Any]]:
-    """A matrix, and the labels of its rows and columns. A mapping may leave cells `absent`."""
-    labels = None
-    if is_a(table, "pandas", "DataFrame"):
-        labels, table = [axis.tolist() for axis in table.axes], table.to_numpy()
-    elif isinstance(table, Mapping):
-        rows = [r if isinstance(r, Mapping) else _numbered(name, r) for r in table.values()]
-        labels = [list(table), list(dict.fromkeys(label for row in rows for label in row))]
-        table = [[row.get(label, absent) for label in labels[1]] for row in rows]
-    elif isinstance(table, Discrete):
-        raise TypeError(f"{name} is a distribution; pass a matrix with one row for each input")
-    matrix = as_numbers(name, table)
-    if matrix.ndim != 2 or not matrix.size:
-        raise ValueError(f"{name} has shape {matrix.shape}; pass a matrix, one row for each input")
-    if labels is None:
-        return matrix, range(matrix.shape[0]), range(matrix.shape[1])
-    return matrix, checked_labels(name, labels[0]), checked_labels(name, labels[1])
-
-
-def _numbered(name: str, row: Any) -> dict[Any, Any]:
-    if is_a(row, "pandas", "Series"):
-        return dict(row.items())
-    return dict(enumerate(as_numbers(f"a row of {name}", row)))
-
-
-def _read_channel(channel: Any) -> tuple[Array, Sequence[Any], Sequence[Any]]:
-    matrix, inputs, outputs = _read_matrix("channel", channel, 0.0)
-    rows = []
-    for label, row in zip(inputs, matrix, strict=True):
-        try:
-            rows.append(as_probabilities(f"row {label!r} of channel", row))
-        except ValueError as error:
-            raise ValueError(
-                f"{str(error).rpartition(';')[0]}; each row must be the distribution of the output "
-                "for one input, so transpose the matrix or divide each row by its sum"
-            ) from None
-    return np.array([row / row.sum() for row in rows]), inputs, outputs
 
 
 def _read_vector(name: str, values: Any) -> Contingency:

@@ -1,6 +1,6 @@
-"""Divergences between two distributions."""
+"""Divergences between distributions."""
 
-from collections.abc import Mapping
+import math
 from typing import Any
 
 import numpy as np
@@ -8,12 +8,10 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory._base.checks import unit
 from infotheory.counts import formulas
-from infotheory.data.columns import is_a
-from infotheory.data.frequencies import as_probabilities, total_of
-from infotheory.distributions.base import Discrete, matching_axes, side_by_side, wrap
-from infotheory.distributions.from_counts import read_vector
+from infotheory.data.frequencies import total_of
+from infotheory.distributions.algebra import by_position, read_alike, read_distribution, stacked
+from infotheory.distributions.base import Discrete, cells_in, matching_axes, side_by_side
 from infotheory.distributions.joint import JointDistribution
-from infotheory.distributions.marginal import Distribution
 from infotheory.distributions.product import Product
 
 
@@ -83,23 +81,28 @@ def cross_entropy(p: Any, q: Any, *, base: float = 2) -> float:
     return formulas.cross_entropy(*matched(p, q)) / unit(base)
 
 
-def js_divergence(p: Any, q: Any, *, base: float = 2) -> float:
-    """The mean KL of p and q from their even mixture: from 0 to 1 bit (Lin, 1991).
+def js_divergence(p: Any, q: Any, *more: Any, weights: Any = None, base: float = 2) -> float:
+    """Σ wᵢ KL(pᵢ ‖ Σ wⱼ pⱼ): the mean divergence from the mixture (Lin, 1991).
 
-    SciPy's ``jensenshannon`` is its square root.
+    It is what one draw tells of which distribution it came from. For two with equal weights it
+    is at most 1 bit, and SciPy's ``jensenshannon`` is its square root.
 
     Parameters
     ----------
     p, q
         Distributions, or mappings or Series of probabilities, matched by variable name and
         label. Or two arrays of probabilities with one shape, matched by position.
+    *more
+        Further distributions, in the same form.
+    weights
+        The share of each distribution, in any unit. By default they are equal.
     base
         The unit: 2 for bits, ``math.e`` for nats.
 
     Returns
     -------
     float
-        It is symmetric and always finite.
+        From 0 to the entropy of the weights.
 
     Raises
     ------
@@ -110,62 +113,55 @@ def js_divergence(p: Any, q: Any, *, base: float = 2) -> float:
     --------
     >>> js_divergence([1.0, 0.0], [0.0, 1.0])
     1.0
+    >>> js_divergence({"a": 1.0}, {"b": 1.0}, {"c": 1.0}, weights=[2, 1, 1])
+    1.5
     """
-    return formulas.jensen_shannon(*matched(p, q)) / unit(base)
+    if not more and weights is None:  # this route keeps whole counts exact
+        return formulas.jensen_shannon(*matched(p, q)) / unit(base)
+    others = {f"distribution {i}": other for i, other in enumerate(more, 3)}
+    table = stacked(read_alike({"p": p, "q": q, **others}), weights)
+    information = formulas.information(table.grouped([[0], range(1, len(table.shape))]))
+    return min(information, formulas.entropy(table.margin([0]))) / unit(base)
 
 
 def matched(p: Any, q: Any) -> tuple[Array, Array]:
     """The counts or probabilities of p and q, outcome by outcome."""
-    left = _read("p", p)
-    right = _read("q", q)
+    left = read_distribution("p", p)
+    right = read_distribution("q", q)
     if isinstance(left, Discrete) and isinstance(right, Discrete):
         return side_by_side(left, right)
-    left = _by_position("p", left)
-    right = _by_position("q", right)
-    if left.shape != right.shape:
-        sizes = [" × ".join(map(str, side.shape)) for side in (left, right)]
-        raise ValueError(
-            f"p has {sizes[0]} outcomes and q has {sizes[1]}; pass arrays of one shape, or "
-            "mappings to match them by label"
-        )
+    left, right = by_position({"p": left, "q": right})
     return left.ravel(), right.ravel()
 
 
-def _read(name: str, values: Any) -> Discrete | Array:
-    if isinstance(values, Discrete):
-        return values
-    if is_a(values, "pandas", "DataFrame"):
-        return JointDistribution.from_probabilities(values)
-    if isinstance(values, Mapping) or is_a(values, "pandas", "Series"):
-        return wrap(Distribution, read_vector(name, values, as_probabilities), [None], False)
-    return as_probabilities(name, values)
-
-
-def _by_position(name: str, side: Discrete | Array) -> Array:
-    if not isinstance(side, Discrete):
-        return side
-    if any(list(a.labels) != list(range(a.size)) for a in side.table.alphabets):
-        raise ValueError(
-            f"{name} has labels and the other distribution has none, so they cannot be matched; "
-            "pass both as mappings or distributions"
-        )
-    return side.table.to_array()
+def _factor_axes(p: Discrete, q: Product) -> list[list[int]]:
+    """For each factor of q, the axes of p that match its variables."""
+    axis_of = dict(zip(q.names, matching_axes(q, p), strict=True))
+    return [[axis_of[name] for name in factor.names] for factor in q.factors]
 
 
 def _factor_pairs(p: JointDistribution, q: Product) -> list[tuple[Discrete, Discrete]]:
     """Each factor of q, after the marginal of p that matches it."""
-    pairs = zip(matching_axes(q, p), q.factors, strict=True)
-    return [(p.marginal(p.names[axis]), factor) for axis, factor in pairs]
+    marginals = [p.marginal([p.names[axis] for axis in axes]) for axes in _factor_axes(p, q)]
+    return list(zip(marginals, q.factors, strict=True))
 
 
 def _from_product(p: Discrete, q: Product) -> float:
     """KL in nats, without listing the cells of the product."""
     if isinstance(p, Product):
-        return sum(kl_divergence(*pair, base=np.e) for pair in _factor_pairs(p, q))
-    table = p.table.marginal(matching_axes(q, p))
-    # Only the alphabets of the table that it is aligned with matter.
-    alphabets = tuple(factor.table.alphabets[0] for factor in q.factors)
-    table = table._replace(alphabets=alphabets).aligned(table)
-    factors = [factor.table.to_array() for factor in q.factors]
-    padded = [np.pad(f, (0, n - len(f))) for f, n in zip(factors, table.shape, strict=True)]
-    return formulas.product_divergence(table, padded)
+        terms = [kl_divergence(*pair, base=math.e) for pair in _factor_pairs(p, q)]
+        # What remains is the dependence within p's factors that q's factors cut through.
+        terms += [_dependence_across(f, q) for f in p.factors if isinstance(f, JointDistribution)]
+        return math.fsum(terms)
+    pairs = zip(_factor_axes(p, q), q.factors, strict=True)
+    cells = np.array([cells_in(p.table, axes, factor.table) for axes, factor in pairs])
+    if cells.min() < 0:
+        return math.inf
+    counts = [factor.table.counts for factor in q.factors]
+    return formulas.product_divergence(p.table._replace(codes=cells), counts)
+
+
+def _dependence_across(joint: JointDistribution, q: Product) -> float:
+    groups = [[name for name in factor.names if name in joint.names] for factor in q.factors]
+    apart = joint.product_of_marginals(groups=[group for group in groups if group])
+    return kl_divergence(joint, apart, base=math.e)

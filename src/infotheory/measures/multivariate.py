@@ -1,10 +1,12 @@
 """Dependence among many variables. Each measure is a signed sum of joint entropies."""
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 from infotheory._base.checks import plural, unit
 from infotheory.data.variables import SampleOptions, Variables, read_each
+from infotheory.distributions.joint import check_groups
 from infotheory.estimators.estimator import Formula, Terms
 from infotheory.estimators.registry import get_estimator
 
@@ -15,6 +17,7 @@ MOST_VARIABLES = 18
 def total_correlation(
     data: Any,
     *names: Any,
+    groups: Sequence[Any] | None = None,
     given: Any = None,
     base: float = 2,
     estimator: str = "plugin",
@@ -32,6 +35,8 @@ def total_correlation(
         A `JointDistribution`, or a table of samples with one column a variable.
     *names
         The variables, each a name or a list of names. By default, each that is not `given`.
+    groups
+        The same variables as one list, in place of `names`.
     given
         What to condition on: samples, or names in the frame or the joint.
     base
@@ -65,12 +70,14 @@ def total_correlation(
     1.0
     """
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
-    return _measure(_total, read_each(data, names, given, options), estimator) / unit(base)
+    variables = _read(data, names, groups, given, options)
+    return _measure(_total, variables, estimator) / unit(base)
 
 
 def dual_total_correlation(
     data: Any,
     *names: Any,
+    groups: Sequence[Any] | None = None,
     given: Any = None,
     base: float = 2,
     estimator: str = "plugin",
@@ -88,6 +95,8 @@ def dual_total_correlation(
         A `JointDistribution`, or a table of samples with one column a variable.
     *names
         The variables, each a name or a list of names. By default, each that is not `given`.
+    groups
+        The same variables as one list, in place of `names`.
     given
         What to condition on: samples, or names in the frame or the joint.
     base
@@ -121,12 +130,14 @@ def dual_total_correlation(
     2.0
     """
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
-    return _measure(_dual, read_each(data, names, given, options), estimator) / unit(base)
+    variables = _read(data, names, groups, given, options)
+    return _measure(_dual, variables, estimator) / unit(base)
 
 
 def coinformation(
     data: Any,
     *names: Any,
+    groups: Sequence[Any] | None = None,
     given: Any = None,
     base: float = 2,
     estimator: str = "plugin",
@@ -144,6 +155,8 @@ def coinformation(
         A `JointDistribution`, or a table of samples with one column a variable.
     *names
         The variables, each a name or a list of names. By default, each that is not `given`.
+    groups
+        The same variables as one list, in place of `names`.
     given
         What to condition on: samples, or names in the frame or the joint.
     base
@@ -177,12 +190,14 @@ def coinformation(
     -1.0
     """
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
-    return _measure(_alternating, read_each(data, names, given, options), estimator) / unit(base)
+    variables = _read(data, names, groups, given, options)
+    return _measure(_alternating, variables, estimator) / unit(base)
 
 
 def o_information(
     data: Any,
     *names: Any,
+    groups: Sequence[Any] | None = None,
     given: Any = None,
     base: float = 2,
     estimator: str = "plugin",
@@ -200,6 +215,8 @@ def o_information(
         A `JointDistribution`, or a table of samples with one column a variable.
     *names
         The variables, each a name or a list of names. By default, each that is not `given`.
+    groups
+        The same variables as one list, in place of `names`.
     given
         What to condition on: samples, or names in the frame or the joint.
     base
@@ -233,7 +250,81 @@ def o_information(
     1.0
     """
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
-    return _measure(_balance, read_each(data, names, given, options), estimator) / unit(base)
+    variables = _read(data, names, groups, given, options)
+    return _measure(_balance, variables, estimator) / unit(base)
+
+
+def s_information(
+    data: Any,
+    *names: Any,
+    groups: Sequence[Any] | None = None,
+    given: Any = None,
+    base: float = 2,
+    estimator: str = "plugin",
+    weights: Any = None,
+    weight_kind: str | None = None,
+    missing: str = "raise",
+    categorical: bool = False,
+    n_jobs: int | None = None,
+) -> float:
+    """Total correlation plus its dual, which is Σ I(Xᵢ; the others).
+
+    It is the strength of the dependence whose balance `o_information` gives (Rosas, Mediano,
+    Gastpar and Jensen, 2019).
+
+    Parameters
+    ----------
+    data
+        A `JointDistribution`, or a table of samples with one column a variable.
+    *names
+        The variables, each a name or a list of names. By default, each that is not `given`.
+    groups
+        The same variables as one list, in place of `names`.
+    given
+        What to condition on: samples, or names in the frame or the joint.
+    base
+        The unit: 2 for bits, ``math.e`` for nats.
+    estimator
+        ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
+        ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which
+        repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
+    missing
+        ``"raise"``, ``"drop"`` (leave the row out) or ``"category"`` (one more label).
+    categorical
+        True says that the values are labels, whatever they look like.
+    n_jobs
+        Threads for large input. None uses every allowed core.
+
+    Returns
+    -------
+    float
+        At least 0, unless it is corrected for bias.
+
+    Raises
+    ------
+    ValueError
+        If values are missing, or if the samples look like measurements, counts or probabilities.
+
+    Examples
+    --------
+    >>> s_information({"a": [0, 1], "b": [0, 1], "c": [0, 1]})
+    3.0
+    """
+    options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
+    variables = _read(data, names, groups, given, options)
+    return _measure(_strength, variables, estimator) / unit(base)
+
+
+def _read(
+    data: Any, names: Sequence[Any], groups: Any, given: Any, options: SampleOptions
+) -> Variables:
+    if groups is not None:
+        if names:
+            raise ValueError("the variables are named twice; pass either names or groups")
+        names = check_groups(groups)
+    return read_each(data, names, given, options)
 
 
 def _total(n: int) -> Terms:
@@ -249,6 +340,10 @@ def _dual(n: int) -> Terms:
 
 def _balance(n: int) -> Terms:
     return [*_total(n), *((-factor, subset) for factor, subset in _dual(n))]
+
+
+def _strength(n: int) -> Terms:
+    return [*_total(n), *_dual(n)]
 
 
 def _alternating(n: int) -> Terms:

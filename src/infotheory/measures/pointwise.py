@@ -6,11 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory._base.checks import unit
+from infotheory._base.checks import check_flag, check_number, unit
 from infotheory.counts import formulas
 from infotheory.counts.contingency import Contingency
 from infotheory.counts.tabulating import tabulate_labeled
 from infotheory.data.variables import SampleOptions, Variables, read_pair
+from infotheory.distributions.base import Discrete
+from infotheory.distributions.channels import outcome_index
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,13 +24,16 @@ def pointwise_mutual_information(
     second: Any = None,
     *,
     given: Any = None,
+    normalized: bool = False,
+    min_count: float = 0,
+    counts: bool = False,
     base: float = 2,
     weights: Any = None,
     weight_kind: str | None = None,
     missing: str = "raise",
     categorical: bool = False,
     n_jobs: int | None = None,
-) -> "pd.Series":
+) -> "pd.Series | pd.DataFrame":
     """log [p(x,y) / (p(x) p(y))] for each pair of outcomes that occurs (Fano, 1961).
 
     Its mean is I(X; Y). It is negative where a pair is rarer than independence would make it.
@@ -40,6 +45,13 @@ def pointwise_mutual_information(
         then two names or lists of names in it. Or a crosstab or a joint of two, alone.
     given
         What to condition on: samples, or names in the frame or the joint.
+    normalized
+        Whether to divide by −log p(x,y) (Bouma, 2009). That has no unit, favors rare pairs less,
+        and is 1 for outcomes that occur only together. A pair that is certain gets 0.
+    min_count
+        List only the pairs that occur this often. The others still count in the probabilities.
+    counts
+        Whether to return a frame with each pair's `count` beside its value.
     base
         The unit: 2 for bits, ``math.e`` for nats.
     weights, weight_kind
@@ -54,7 +66,7 @@ def pointwise_mutual_information(
 
     Returns
     -------
-    pandas.Series
+    pandas.Series or pandas.DataFrame
         Indexed by the labels of x, y and anything given.
 
     Raises
@@ -66,10 +78,24 @@ def pointwise_mutual_information(
     --------
     >>> float(pointwise_mutual_information(["a", "a", "b", "b"], [0, 0, 1, 1])["a", 0])
     1.0
+    >>> words = "new york is not new but new york is big".split()
+    >>> pointwise_mutual_information(words[:-1], words[1:], min_count=2, counts=True).round(3)
+               count  pointwise_mutual_information
+    x    y
+    new  york      2                         1.585
+    york is        2                         2.170
     """
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
     nats = unit(base)
+    check_flag("normalized", normalized)
+    check_flag("counts", counts)
+    check_number("min_count", min_count)
     variables = read_pair(x, y, second, given, options)
+    if (counts or min_count) and isinstance(x, Discrete) and not x.is_counted:
+        raise ValueError(
+            "this distribution has only probabilities, and counts and min_count need counts; "
+            "build it with from_counts or from_samples"
+        )
     table = tabulate_labeled(variables)
     used = sorted({axis for group in variables.axes for axis in group})
     table = table.marginal(used)
@@ -80,8 +106,26 @@ def pointwise_mutual_information(
         tuple(axis.size for axis in joined),
         table.total,
     )
-    values = formulas.pointwise_information(cells) / nats
-    return _by_outcome(table, _names(variables, used), values, "pointwise_mutual_information")
+    values = formulas.pointwise_information(cells)
+    values = _normalized(values, cells) if normalized else values / nats
+    is_listed = table.counts >= min_count
+    table = table.where(is_listed)
+    title = "normalized_" if normalized else ""
+    title += "pointwise_mutual_information"
+    series = _by_outcome(table, _names(variables, used), values[is_listed], title)
+    if not counts:
+        return series
+    frame = series.to_frame()
+    frame.insert(0, "count", table.counts)
+    return frame
+
+
+def _normalized(pointwise: Array, cells: Contingency) -> Array:
+    """Each cell's value as a share of its surprisal, given any third axis."""
+    stratum = cells.margin_by_cell(range(2, len(cells.shape)))
+    surprisal = -np.log(np.asarray(cells.counts / stratum, float))
+    shares = np.divide(pointwise, surprisal, np.zeros(len(pointwise)), where=surprisal > 0)
+    return np.asarray(np.clip(shares, -1, 1))
 
 
 def specific_information(
@@ -159,8 +203,4 @@ def _by_outcome(
     """`values`, one for each occupied cell, indexed by the cells' labels."""
     import pandas as pd
 
-    pairs = zip(table.alphabets, table.codes, strict=True)
-    levels = [alphabet.to_array()[codes] for alphabet, codes in pairs]
-    if len(levels) > 1:
-        return pd.Series(values, pd.MultiIndex.from_arrays(levels, names=names), name=title)
-    return pd.Series(values, pd.Index(levels[0], name=names[0], tupleize_cols=False), name=title)
+    return pd.Series(values, outcome_index(table, names), name=title)
