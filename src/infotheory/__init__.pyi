@@ -14,6 +14,11 @@ from .inference.intervals import (
 )
 from .inference.surrogates import SurrogateTest as SurrogateTest
 from .io.files import File as File
+from .measures.bottleneck import (
+    Bottleneck as Bottleneck,
+    information_bottleneck as information_bottleneck,
+    information_curve as information_curve,
+)
 from .measures.channels import (
     Capacity as Capacity,
     channel_capacity as channel_capacity,
@@ -49,6 +54,15 @@ from .measures.information import mutual_information as mutual_information
 from .measures.local import (
     local_entropy as local_entropy,
     local_mutual_information as local_mutual_information,
+)
+from .measures.markov import (
+    MarkovChain as MarkovChain,
+    block_entropy as block_entropy,
+    markov_chain as markov_chain,
+)
+from .measures.maximum_entropy import (
+    connected_information as connected_information,
+    maximum_entropy as maximum_entropy,
 )
 from .measures.multivariate import (
     coinformation as coinformation,

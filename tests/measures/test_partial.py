@@ -108,8 +108,9 @@ def test_no_convergence_raises(monkeypatch):
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        (np.eye(4, dtype=int), {}, "name the two"),
-        (np.eye(4, dtype=int), {"sources": [0, 1, 2]}, "a list of two"),
+        (np.eye(6, dtype=int), {}, "two to four sources"),
+        (np.eye(4, dtype=int), {"method": "broja"}, "defined for two sources"),
+        (np.eye(4, dtype=int), {"sources": [0]}, "a list of two"),
         (np.eye(4, dtype=int), {"sources": [0, []]}, "empty list"),
         (np.eye(4, dtype=int), {"sources": [0, 7]}, "source 7 is not found"),
         (np.eye(2, dtype=int), {"sources": [0, 1]}, "every variable is a source"),
