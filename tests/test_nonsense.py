@@ -51,6 +51,18 @@ SPECIAL = {
     "joint.derive": {"name": "d", "function": lambda *labels: 0},
     "joint.conditional_entropy": {"y": "a", "given": "b"},
     "joint.mutual_information": {"x": "a", "y": "b"},
+    "joint.extend": {"name": "d", "channel": np.eye(3), "given": "a"},
+    "joint.conditional": {"y": "a"},
+    "joint.rename": {"mapping": {"a": "d"}},
+    "js_divergence": {"more": [0.1, 0.9]},
+    "independent": {"parts": JOINT},
+    "mixture": {"components": [[0.5, 0.5], [1, 0]]},
+    "maximum_entropy": {"order": 2},
+    "information_bottleneck": {"x": "a", "y": "c", "beta": 30},
+    "information_curve": {"x": "a", "y": "c", "points": 2},
+    "markov_chain": {"transition": GOOD["channel"]},
+    "block_entropy": {"length": 2},
+    "batch.mutual_information": {"p": GOOD["table"]},
     "joint_entropy": {"variables": X},
 }
 NONSENSE = [
@@ -85,6 +97,8 @@ fit_tree.__signature__ = inspect.Signature(
 )
 CALLS = {name: getattr(it, name) for name in dir(it) if inspect.isfunction(getattr(it, name))}
 del CALLS["restore"]  # only pickle calls it
+del CALLS["save"], CALLS["load"]  # nonsense would name files
+CALLS |= {f"batch.{name}": getattr(it.batch, name) for name in it.batch.__all__}
 CALLS |= {
     f"{k.__name__}.{m}": getattr(k, m) for k in (D, J) for m in dir(k) if m.startswith("from_")
 }

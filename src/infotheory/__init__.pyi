@@ -91,16 +91,17 @@ from .sklearn.selection import (
     mutual_info_scores as mutual_info_scores,
 )
 from .sklearn.tree import TreeClassifier as TreeClassifier
+from .storage.documents import load as load, save as save
 from .tables.binning import bin_edges as bin_edges, discretize as discretize
 from .tables.description import describe_columns as describe_columns
 from .tables.interactions import find_interactions as find_interactions
 from .tables.matrix import mutual_information_matrix as mutual_information_matrix
 from .tables.ranking import rank_features as rank_features
 from .tables.selection import select_features as select_features
+from .timeseries.lagged import lagged_mutual_information as lagged_mutual_information
 from .timeseries.measures import (
     active_information as active_information,
     entropy_rate as entropy_rate,
-    lagged_mutual_information as lagged_mutual_information,
     transfer_entropy as transfer_entropy,
 )
 from .timeseries.surrogates import (

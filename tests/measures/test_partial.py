@@ -115,7 +115,11 @@ def test_no_convergence_raises(monkeypatch):
         (np.eye(4, dtype=int), {"sources": [0, 7]}, "source 7 is not found"),
         (np.eye(2, dtype=int), {"sources": [0, 1]}, "every variable is a source"),
         (np.eye(3, dtype=int), {"method": "ccs"}, "pass one of"),
-        (np.arange(600).reshape(-1, 3), {"method": "broja"}, "limits are 1,000,000"),
+        (
+            np.arange(600).reshape(-1, 3),
+            {"method": "broja", "categorical": True},
+            "limits are 1,000,000",
+        ),
     ],
 )
 def test_refusals(data, options, message):

@@ -6,7 +6,7 @@ from typing import Any
 
 from infotheory._base.checks import check_unique, is_collection
 from infotheory.counts.contingency import Contingency
-from infotheory.counts.guards import check_discrete
+from infotheory.counts.guards import check_discrete, check_not_sideways
 from infotheory.counts.tabulating import count_rows
 from infotheory.data.frames import read_table
 from infotheory.data.frequencies import as_counts
@@ -19,16 +19,20 @@ from infotheory.io.chunks import Chunk, Source, as_source
 MOST_VALUES = 10**7
 
 
-def count_samples(variables: Variables) -> tuple[Contingency, bool]:
-    """The sorted table, and whether its total is a number of rows, as sampling weights' is not."""
+def count_samples(variables: Variables) -> Contingency:
+    """The sorted table. Its counts are whole only if their total is a number of rows."""
     table = count_rows(variables)
     if not variables.options.categorical:
+        check_not_sideways(variables)
         # The user has said that these are samples, so a few floats may well be levels.
         check_discrete(variables, table, at_least=FEW_VALUES)
     table = table.sorted()
-    if variables.options.weight_kind == "sampling":
-        return table._replace(counts=table.probabilities()).where(table.counts > 0), False
-    return table, True
+    weights = variables.weights
+    are_rows = weights is None or variables.options.weight_kind == "frequency" or weights.max() == 1
+    if are_rows or table.total >= 2**53:  # no test takes a total that large for a sample size
+        return table
+    # Tests and corrections refuse floats, and every marginal of floats is floats too.
+    return table._replace(counts=table.counts.astype(float), total=float(table.total))
 
 
 def read_rows(data: Any, chosen: Sequence[Hashable] | None, options: SampleOptions) -> Variables:
@@ -45,7 +49,8 @@ def read_rows(data: Any, chosen: Sequence[Hashable] | None, options: SampleOptio
     if source is not None:
         table, names = _count_chunks(source, chosen, options.weights)
         data = dict(zip(names, table.columns(), strict=True))
-        options = options._replace(weights=table.counts)
+        kind = "frequency" if options.weights is None else options.weight_kind
+        options = options._replace(weights=table.counts, weight_kind=kind)
         chosen = None
     variables = read_each(data, chosen or (), None, options)
     if variables.names is None:

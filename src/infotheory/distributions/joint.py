@@ -92,8 +92,7 @@ class JointDistribution(Discrete):
         """
         options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
         variables = read_rows(data, columns, options)
-        table, is_counted = count_samples(variables)
-        return named_joint(table, variables.names or (), names, is_counted)
+        return named_joint(count_samples(variables), variables.names or (), names, True)
 
     @classmethod
     def from_counts(

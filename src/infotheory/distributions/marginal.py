@@ -77,11 +77,11 @@ class Distribution(Discrete):
         array([1, 2])
         """
         options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
-        table, is_counted = count_samples(read_variables({"x": x}, None, options))
+        table = count_samples(read_variables({"x": x}, None, options))
         if len(table.shape) > 1:
             table = Contingency.from_array(table.counts).labeled([table.outcomes()])
         name = getattr(x, "name", None)
-        return wrap(cls, table, [None if name == "" else name], is_counted)
+        return wrap(cls, table, [None if name == "" else name], True)
 
     @classmethod
     def from_counts(cls, c: Any) -> "Distribution":

@@ -9,11 +9,13 @@ from infotheory._base.checks import check_integer, plural, unit, unit_name
 from infotheory._base.pickling import Stored
 from infotheory.counts import formulas
 from infotheory.counts.contingency import Contingency
+from infotheory.counts.tabulating import tabulate_columns
 from infotheory.data.variables import SampleOptions, Variables, read_variables
 from infotheory.distributions.base import wrap
 from infotheory.distributions.channels import extended, read_channel
 from infotheory.distributions.joint import JointDistribution, named_joint
 from infotheory.distributions.marginal import Distribution
+from infotheory.estimators.discrete import continuous_remedy
 from infotheory.estimators.registry import get_estimator
 from infotheory.solvers.stationary import MOST_STATES, closed_classes, stationary
 
@@ -182,6 +184,7 @@ def block_entropy(
     estimator
         ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
         ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+        ``"knn"`` gives the differential entropy of a continuous series.
     missing
         ``"raise"``, ``"drop"`` (leave out the blocks with a gap) or ``"category"``.
     categorical
@@ -211,7 +214,12 @@ def block_entropy(
     chosen = get_estimator(estimator, "entropy")
     if not isinstance(x, MarkovChain):
         _check_length("length", length)
-        return chosen.entropy(_blocks(read_variables({"x": x}, None, options), length)) / nats
+        series = read_variables({"x": x}, None, options)
+        if chosen.is_discrete and not categorical:
+            # It is the series that must look like labels. Its blocks are then labels too.
+            tabulate_columns(series, continuous_remedy(series))
+            series = series._replace(options=options._replace(categorical=True))
+        return chosen.entropy(_blocks(series, length)) / nats
     options.check_unused("a Markov chain")
     if estimator != "plugin":
         raise ValueError("a Markov chain's entropy is exact; leave out estimator")

@@ -10,7 +10,6 @@ from infotheory.data.variables import SampleOptions
 from infotheory.estimators.estimator import Estimator
 from infotheory.estimators.registry import get_estimator
 from infotheory.timeseries.embedding import Embedding, Times, past, transfer_embedding
-from infotheory.timeseries.lagged import lagged_mutual_information as lagged_mutual_information
 from infotheory.timeseries.record import Arguments, Record, read_record
 
 #: A measure, its term at each step, or those terms for each trial.
