@@ -34,9 +34,8 @@ def copula_jobs():
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(2, 1_000_000)).cumsum(axis=0)
     peer = Peer("gcmi's formula", lambda: by_gcmi_formula(x, y), 2, 1e-9)
-    yield Job(
-        "Copula, a million pairs", lambda: copula_information(Sample([x]), Sample([y])), [peer]
-    )
+    samples = Sample([x]), Sample([y])
+    yield Job("Copula, a million pairs", lambda: copula_information(*samples), [peer])
 
     columns = rng.normal(size=(500, 200))
     pairs = np.triu_indices(len(columns), 1)

@@ -141,3 +141,20 @@ def test_dropping_rows_and_refusals():
         knn(x, y, weights=np.ones(100))
     with pytest.raises(ValueError, match="column of numbers"):
         knn(list("abab") * 2, list("aabb") * 2)
+
+
+def test_skew_invents_no_information():
+    z, a, b = np.random.default_rng(12).normal(size=(3, 2000))
+    assert knn(z + a / 2, z + b / 2, given=np.exp(2 * z)) == pytest.approx(0, abs=0.05)
+    assert knn(np.exp(3 * z), np.exp(z + a)) == pytest.approx(0.5, abs=0.06)
+
+
+def test_values_that_differ_by_rounding_error_are_tied():
+    level, noise = np.random.default_rng(0).normal(size=(2, 3000))
+    before = (80 + 10 * level).round(1)
+    change = (before + noise).round(1) - before
+    exact = change.round(1)
+    assert it.entropy(change, estimator="knn") == pytest.approx(
+        it.entropy(exact, estimator="knn"), abs=0.02
+    )
+    assert knn(change, before) == pytest.approx(knn(exact, before), abs=0.02)

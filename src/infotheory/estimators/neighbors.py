@@ -18,6 +18,7 @@ from infotheory._base.arrays import Array
 from infotheory._base.threads import thread_map
 from infotheory.counts.counting import join
 from infotheory.data.encoding import Coded
+from infotheory.estimators.copula import normal_scores
 from infotheory.estimators.kdtree import Space
 
 #: Below this many rows, starting threads costs more than they save.
@@ -26,6 +27,12 @@ _THREADED_ROWS = 20_000
 _ROUNDING = 2.0**-48
 #: The relative error of a column's step, which grows when a radius is many steps long.
 _STEP_ROUNDING = 1e-9
+#: A gap below this share of the spread may be rounding error,
+_NEAR_TIE = 1e-9
+#: if every other gap is this many times as wide. Gaps that are small by chance have no such margin.
+_NEAR_TIE_MARGIN = 1e5
+#: A normal column has kurtosis 3 and an exponential one 9. Past that, KSG's bias grows quickly.
+_MOST_KURTOSIS = 10
 #: Nodes of the Gauss–Legendre rule that averages over the ways to break ties.
 _QUADRATURE_NODES = 8
 #: An atom repeats this many times as often as the median of the values around it,
@@ -60,13 +67,41 @@ class Axis(NamedTuple):
             # A few outliers must not squeeze the other points together.
             scale = min(scale, 3 * (upper_quartile - lower_quartile))
 
-        gaps = np.diff(ordered)
+        values, gaps = _merge_near_ties(values, ordered, scale)
         return cls(
             values=(values - median) / scale,
             log_scale=np.log(scale) + np.log(magnitude),
             step=0.0 if gaps.all() else gaps[gaps > 0].min() / scale,
             offset=abs(median) / scale,
         )
+
+    def without_long_tails(self) -> "Axis":
+        """The axis, or its normal scores if it is very skewed or heavy-tailed.
+
+        A ball of one radius cannot suit both the crowded and the sparse part of such a column.
+        Information is the same on any increasing scale, though entropy is not.
+        """
+        # Clipping keeps the fourth powers of wild outliers from overflowing.
+        squares = np.square(np.clip(self.values - self.values.mean(), -1e50, 1e50))
+        if np.square(squares).mean() <= _MOST_KURTOSIS * squares.mean() ** 2:
+            return self
+        return Axis.standardized(normal_scores([self.values])[0])
+
+
+def _merge_near_ties(values: Array, ordered: Array, scale: float) -> tuple[Array, Array]:
+    """The values, with those that differ only by rounding error made equal, and their gaps.
+
+    Arithmetic on rounded numbers leaves such near ties, as in 80.3 − 80.2 and 70.3 − 70.2. They
+    show as gaps that are negligible beside the spread and beside every other gap.
+    """
+    gaps = np.diff(ordered)
+    negligible = gaps < _NEAR_TIE * scale
+    widest = gaps[negligible].max(initial=0)
+    if not widest or negligible.all() or gaps[~negligible].min() < _NEAR_TIE_MARGIN * widest:
+        return values, gaps
+    kept = ordered[np.append(True, ~negligible)]
+    merged = kept[kept.searchsorted(values, "right") - 1]
+    return merged, np.diff(np.sort(merged))
 
 
 class Points(NamedTuple):
@@ -86,6 +121,9 @@ class Points(NamedTuple):
     def beside(self, other: "Points") -> "Points":
         """The joint variable."""
         return Points([*self.axes, *other.axes], [*self.labels, *other.labels])
+
+    def without_long_tails(self) -> "Points":
+        return Points([axis.without_long_tails() for axis in self.axes], self.labels)
 
     def space(self) -> Space:
         groups = join(self.labels).values if self.labels else None
@@ -178,6 +216,12 @@ def local_information(
     """
     if x.is_constant or y.is_constant:
         return np.zeros(rows)
+    x, y, given = (variable.without_long_tails() for variable in (x, y, given))
+    return ksg_terms(x, y, given, rows, k, n_jobs)
+
+
+def ksg_terms(x: Points, y: Points, given: Points, rows: int, k: int, n_jobs: int | None) -> Array:
+    """The terms of `local_information`, with every axis on the scale that it has."""
     if rows < _THREADED_ROWS:
         n_jobs = 1
     joint = x.beside(y).beside(given)

@@ -13,7 +13,7 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory._base.checks import plural
 from infotheory.estimators.critic import train_critic
-from infotheory.estimators.neighbors import Axis, Points, local_information
+from infotheory.estimators.neighbors import Axis, Points, ksg_terms
 from infotheory.estimators.projections import Canonical, Scores, Transform
 from infotheory.estimators.screening import promise, starting_columns
 
@@ -58,7 +58,7 @@ def ksg(x: Array, y: Array, given: Array, n_jobs: int | None = 1) -> float:
         for features in (x, y, given)
     )
     k = min(NEIGHBORS, 1 + rows // 25)
-    return float(local_information(first, second, condition, rows, k, n_jobs).mean())
+    return float(ksg_terms(first, second, condition, rows, k, n_jobs).mean())
 
 
 def noise(rows: int) -> float:
