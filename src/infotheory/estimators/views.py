@@ -12,6 +12,7 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import plural
+from infotheory.estimators.copula import normal_scores
 from infotheory.estimators.critic import train_critic
 from infotheory.estimators.neighbors import Axis, Points, ksg_terms
 from infotheory.estimators.projections import Canonical, Scores, Transform
@@ -93,6 +94,8 @@ class Search:
         if x.width == y.width == 1:
             return
         yield self._columns()
+        # Columns that swell and shrink together, as in heavy-tailed data, share only their size.
+        yield self._score(View("the size of each variable", _size, _size, is_fitted=False))
         yield from self._directions(self.linear, "linear")
         additive = Canonical.fit(x, y, Scores.additive, Scores.additive)
         yield from self._directions(additive, "additive")
@@ -182,6 +185,10 @@ class Search:
 
 def _values(scores: Scores) -> Array:
     return scores.values
+
+
+def _size(scores: Scores) -> Array:
+    return normal_scores(scores.radius(), n_jobs=1)
 
 
 def _spread(scores: Scores) -> Array:
