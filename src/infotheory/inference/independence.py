@@ -11,6 +11,7 @@ from infotheory.counts.sample_size import tabulate_sample
 from infotheory.data.variables import SampleOptions, read_pair
 from infotheory.inference.pvalues import RESAMPLES, automatic, resampling_pvalue
 from infotheory.inference.shuffling import MOST_ROWS, Shuffler, Stratum, rounding, strata_of
+from infotheory.inference.stratified import Strata
 
 
 @dataclasses.dataclass(frozen=True)
@@ -124,17 +125,18 @@ def independence_test(
 
     information = formulas.information(sample.table)
     statistic = sample.effective.total * information
-    strata = strata_of(sample.effective)
-    df = sum(stratum.df for stratum in strata)
+    strata = Strata.of(sample.effective)
     if method == "auto":
-        pvalue, method = automatic(statistic, strata, shuffler, resamples, stop_early=False)
-    elif not strata:  # no shuffle changes the table
+        stop_early = len(strata.sizes) > 1
+        found = automatic(statistic, strata, sample.effective, shuffler, resamples, stop_early)
+        pvalue, method = float(found.values[0]), found.method
+    elif not strata.df:  # no shuffle changes the table
         pvalue = 1.0
     elif method == "g":
-        pvalue = _g_pvalue(statistic, df)
+        pvalue = _g_pvalue(statistic, strata.df)
     else:
-        pvalue = _permutation_pvalue(statistic, strata, shuffler, resamples)
-    return IndependenceTest(information / nats, pvalue, method, df)
+        pvalue = _permutation_pvalue(statistic, strata_of(sample.effective), shuffler, resamples)
+    return IndependenceTest(information / nats, pvalue, method, strata.df)
 
 
 def _g_pvalue(statistic: float, df: int) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory.estimators.chance import cumulants
 from infotheory.inference.shuffling import Stratum
+from infotheory.inference.stratified import Strata
 
 # When χ² serves, as limits on the least expected count. Set by benchmarks/calibration.py.
 #: With few cells G moves in steps. The count must be this over df², up to `_STEPPED_DF`.
@@ -49,11 +50,16 @@ class ChiSquared(NamedTuple):
         return cls(df, df + excess, least)
 
     @classmethod
-    def of_strata(cls, strata: Sequence[Stratum]) -> "ChiSquared":
+    def of_strata(cls, strata: Strata) -> "ChiSquared":
         """For the sum of G over the strata."""
-        each = [cls.of_margins(np.array(s.rows), np.array(s.columns)) for s in strata]
-        df, mean, least = np.array(each).T
-        return cls(df.sum(), mean.sum(), least.min())
+        n = strata.sizes
+        excess = 1 / (6 * n)
+        least = 1 / n
+        for margin in (strata.rows, strata.columns):
+            excess *= n * margin.sum(1 / margin.counts) - 1
+            least *= margin.least()
+        df = np.asarray(float(strata.df))
+        return cls(df, df + excess.sum(), least.min())
 
     def is_accurate(self) -> Array:
         least = self.least_expected_count
@@ -111,7 +117,10 @@ class Gamma(NamedTuple):
         # Strata are shuffled independently, so their cumulants add.
         copies = Counter(strata)
         each = [cumulants(stratum.rows, stratum.columns) for stratum in copies]
-        mean, variance, third = np.dot(list(copies.values()), each)
+        return cls.of_cumulants(*np.dot(list(copies.values()), each))
+
+    @classmethod
+    def of_cumulants(cls, mean: float, variance: float, third: float) -> "Gamma":
         # The scale is kept to 1 or more, since a table's chance falls as exp(−n·I) far out.
         scale = third / (2 * variance) if third > 2 * variance > 0 else 1.0
         return cls(mean, variance / scale**2, scale)

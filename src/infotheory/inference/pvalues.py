@@ -24,6 +24,7 @@ from infotheory.inference.shuffling import (
     rounding,
     strata_of,
 )
+from infotheory.inference.stratified import Strata
 
 RESAMPLES = 9999
 #: Numbers of draws after which shuffling may stop (Besag and Clifford, 1991).
@@ -36,6 +37,14 @@ _MOST_SHUFFLED_ROWS = 10**8
 _FEWEST_DRAWS = 499
 #: A gamma fit of at least this shape is smooth enough to stand in for shuffling.
 _SMOOTH_SHAPE = 12
+#: A sum over unlike strata is smoother, and its variance is known exactly. This shape is then
+#: enough down to the p-value below. Both were set by benchmarks/calibration_strata.py.
+_SMOOTH_SHAPE_OF_STRATA = 1.5
+_LEAST_FITTED_PVALUE = 1e-4
+#: Strata that all have fewer rows than this are much alike, so their sum moves in steps.
+_TINY_STRATUM = 20
+#: With less shape than this, the variance may be rounding error, as for an identifier.
+_FIXED_SHAPE = 1e-6
 #: Draws that each cost up to this many rows are cheap, and are preferred to any fit.
 _CHEAP_DRAW = 1000
 #: The fit is too wide where strata are many and tiny. So between these p-values, where that could
@@ -52,6 +61,8 @@ class PValues(NamedTuple):
     values: Array
     #: What gave the first of them, as `IndependenceTest.method` names it.
     method: str
+    #: The shuffled values of n·I, if shuffling gave it.
+    null: Array | None = None
 
 
 @overload
@@ -72,8 +83,8 @@ def pvalue(cells: Contingency, rng: Any = 0) -> float:
     """The p-value for independence of the first two axes, given the third if there is one."""
     check_whole(cells, "a test of independence")
     statistic = cells.total * formulas.information(cells)
-    value, _ = automatic(statistic, strata_of(cells), Shuffler(generator(rng)))
-    return value
+    found = automatic(statistic, Strata.of(cells), cells, Shuffler(generator(rng)))
+    return float(found.values[0])
 
 
 def pvalues_by_margins(information: Array, rows: Array, columns: Array, rng: Any = 0) -> Array:
@@ -106,21 +117,45 @@ def pvalues_by_margins(information: Array, rows: Array, columns: Array, rng: Any
 
 def automatic(
     statistic: float,
-    strata: Sequence[Stratum],
+    strata: Strata,
+    cells: Contingency,
     shuffler: Shuffler,
     resamples: int = RESAMPLES,
     stop_early: bool = True,
-) -> tuple[float, str]:
-    """The p-value of n·I, and the name of the method that gave it."""
-    if not strata:
-        return 1.0, "exact"
-    # A cell that expects under one sample rules χ² out, and is far cheaper to look for.
-    if all(stratum.rows[0] * stratum.columns[0] >= stratum.n for stratum in strata):
-        chi_squared = ChiSquared.of_strata(strata)
-        if chi_squared.is_accurate():
-            return float(chi_squared.tail(statistic)), "g-williams"
-    found = _sparse_pvalues(np.array([statistic]), strata, shuffler, resamples, stop_early)
-    return float(found.values[0]), found.method
+) -> PValues:
+    """The p-value of one n·I, for a table and its `strata`."""
+    statistics = np.array([statistic])
+    if not strata.df:
+        return PValues(np.ones(1), "exact")
+    chi_squared = ChiSquared.of_strata(strata)
+    if chi_squared.is_accurate():
+        return PValues(chi_squared.tail(statistics), "g-williams")
+    if len(strata.sizes) > 1 and strata.is_small():
+        found = _stratified_pvalue(statistics, strata, resamples)
+        if found is not None:
+            return found
+    return _sparse_pvalues(statistics, strata_of(cells), shuffler, resamples, stop_early)
+
+
+def _stratified_pvalue(statistics: Array, strata: Strata, resamples: int) -> PValues | None:
+    """The p-value by a gamma fit with the exact variance, or None where only shuffles can tell."""
+    gamma = Gamma.of_cumulants(*strata.cumulants())
+    if gamma.shape < _FIXED_SHAPE:
+        return None
+    tails = gamma.tail(statistics)
+    low, high = _DOUBTFUL_PVALUES
+    has_few_values = strata.sizes.max() < _TINY_STRATUM
+    if gamma.shape >= _SMOOTH_SHAPE and not (has_few_values and low < tails[0] < high):
+        return PValues(tails, "gamma")
+    if gamma.shape >= _SMOOTH_SHAPE_OF_STRATA and not has_few_values:
+        if tails[0] >= _LEAST_FITTED_PVALUE:
+            return PValues(tails, "gamma")
+        bounds = gamma.bound(statistics, strata.df)
+        return PValues(np.minimum(bounds, _LEAST_FITTED_PVALUE), "bound")
+    bounds = gamma.bound(statistics, strata.df)
+    if bounds[0] < min(_LEAST_FITTED_PVALUE, 1 / (resamples + 1)):
+        return PValues(bounds, "bound")
+    return None
 
 
 def _sparse_pvalues(
@@ -179,7 +214,7 @@ def _shuffled_pvalues(
             unsettled = unsettled[pvalues[unsettled] <= _ENOUGH_EXCEEDANCES / (stop + 1)]
         if not len(unsettled):
             break
-    return PValues(pvalues, method)
+    return PValues(pvalues, method, null if method == "permutation" else None)
 
 
 def _beyond_shuffling(

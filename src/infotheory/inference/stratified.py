@@ -61,13 +61,18 @@ class Strata(NamedTuple):
 
     @classmethod
     def of(cls, cells: Contingency) -> "Strata":
-        """From a table whose third axis is the condition."""
-        margins = [cells.marginal([2, axis]) for axis in (0, 1)]
-        levels = [_run_lengths(margin.codes[0]) for margin in margins]
+        """From a table whose third axis is the condition. One of two axes is one stratum."""
+        if len(cells.shape) == 2:
+            counts = [cells.margin([axis]) for axis in (0, 1)]
+            levels = [np.array([len(margin)]) for margin in counts]
+        else:
+            margins = [cells.marginal([2, axis]) for axis in (0, 1)]
+            counts = [margin.counts for margin in margins]
+            levels = [_run_lengths(margin.codes[0]) for margin in margins]
         varies = (levels[0] > 1) & (levels[1] > 1)
         rows, columns = (
-            Margin.of(margin.counts[varies.repeat(lengths)].astype(float), lengths[varies])
-            for margin, lengths in zip(margins, levels, strict=True)
+            Margin.of(margin[varies.repeat(lengths)].astype(float), lengths[varies])
+            for margin, lengths in zip(counts, levels, strict=True)
         )
         return cls(rows, columns, rows.sum(rows.counts))
 
@@ -89,8 +94,8 @@ class Strata(NamedTuple):
         deviances -= counts.spread(means)
         coefficients = counts.coefficients(deviances)
 
-        beyond = counts.mean(deviances**2) - sum(each**2 for each in coefficients)
-        variance = beyond.sum() + grid.variance(coefficients)
+        beyond = counts.mean(deviances**2) - np.square(coefficients).sum(axis=0)
+        variance = max(float(beyond.sum()) + grid.variance(coefficients), 0.0)
         return float(means.sum()), variance, variance * _skew(grid, counts, deviances, coefficients)
 
 
