@@ -112,7 +112,9 @@ CALLS["tree"] = fit_tree
 
 def call_with(function, arguments):
     parameters, named = inspect.signature(function).parameters.values(), dict(arguments)
-    unnamed = [p.name for p in parameters if p.kind in (p.VAR_POSITIONAL, p.POSITIONAL_ONLY)]
+    unnamed = [p.name for p in parameters if p.kind == p.POSITIONAL_ONLY]
+    if any(p.kind == p.VAR_POSITIONAL and p.name in named for p in parameters):
+        unnamed = [p.name for p in parameters if p.kind <= p.VAR_POSITIONAL and p.name in named]
     return function(*[named.pop(name) for name in unnamed], **named)
 
 

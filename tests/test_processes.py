@@ -100,12 +100,12 @@ def test_thread_limits(monkeypatch):
 @pytest.mark.parametrize(
     "call",
     [
-        lambda x, y, n: it.entropy(np.c_[x, y], n_jobs=n),
+        lambda x, y, n: it.entropy(np.c_[x, y], categorical=True, n_jobs=n),
         lambda x, y, n: it.joint_entropy(x, y, n_jobs=n),
         lambda x, y, n: it.conditional_entropy(x, given=y, n_jobs=n),
         lambda x, y, n: it.mutual_information(x, y, n_jobs=n),
-        lambda x, y, n: it.transfer_entropy(x, y, n_jobs=n),
-        lambda x, y, n: it.entropy_rate(x, n_jobs=n),
+        lambda x, y, n: it.transfer_entropy(x, y, categorical=True, n_jobs=n),
+        lambda x, y, n: it.entropy_rate(x, categorical=True, n_jobs=n),
         lambda x, y, n: it.mutual_information_matrix(np.c_[x, y], categorical=[0, 1], n_jobs=n),
     ],
 )

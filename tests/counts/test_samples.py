@@ -87,13 +87,15 @@ def test_every_counting_path_meets_a_counter(
             rng.integers(low, min(low + span, info.max), rows, info.dtype, endpoint=True)
         )
     weights = None if weight is None else [weight] * rows
-    joint = it.JointDistribution.from_samples(dict(enumerate(columns)), weights=weights)
+    joint = it.JointDistribution.from_samples(
+        dict(enumerate(columns)), weights=weights, categorical=True
+    )
     expected = Counter(zip(*(column.tolist() for column in columns), strict=True))
     assert joint.outcomes == tuple(sorted(expected))
     assert joint.counts.tolist() == [expected[key] * (weight or 1) for key in joint.outcomes]
     x, y = columns[0], columns[-1]
     plain = plain_information(x.tolist(), y.tolist())
-    assert it.mutual_information(x, y) == pytest.approx(plain, abs=1e-12)
+    assert it.mutual_information(x, y, categorical=True) == pytest.approx(plain, abs=1e-12)
 
 
 @pytest.mark.parametrize("rare", [-1, 11, 10**6, -(2**63)])
