@@ -77,10 +77,18 @@ def stored():
     return both(*(pickle.loads(path.read_bytes()) for path in paths))
 
 
+def solved():
+    joint = it.JointDistribution.from_counts([[9, 1], [1, 9]])
+    return {
+        "bottleneck": it.information_bottleneck(joint, beta=3),
+        "chain": it.markov_chain(joint.conditional(1)),
+    }
+
+
 @pytest.fixture(scope="module")
 def fresh():
     file = it.File(HEART, missing_values=["normal"])
-    return both(first_sample(), released.second_sample()) | {"file": file}
+    return both(first_sample(), released.second_sample()) | {"file": file} | solved()
 
 
 @pytest.fixture(autouse=True)
@@ -213,7 +221,7 @@ def reloaded(value):
     return PublicUnpickler(io.BytesIO(pickle.dumps(value))).load()
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [*NAMES, "bottleneck", "chain"])
 def test_a_fresh_pickle_names_only_public_paths_and_loads_the_same(fresh, name):
     rows, _ = training_rows(name)
     assert behavior(reloaded(fresh[name]), rows) == behavior(fresh[name], rows)

@@ -23,7 +23,7 @@ CONSTRUCTED = {
     name: kind for name, kind in CLASSES.items() if hasattr(kind, "fit") or kind is it.File
 }
 #: Its keywords are the names of the user's variables, not options.
-TAKES_NAMES = {"JointDistribution.condition"}
+TAKES_NAMES = {"JointDistribution.condition", "independent"}
 #: Pickle calls it, so there is no use to show.
 NO_EXAMPLE = {"restore"}
 

@@ -71,7 +71,7 @@ class Solver:
         encoders, changes = self._iterate(self._starts(near), beta)
         objectives = self._objective(encoders, beta)
         # Among starts that reached the same optimum, take the one that is nearest to it.
-        is_best = objectives <= objectives.min() + beta * _ROUNDING
+        is_best = objectives <= objectives.min() + self._tolerance + beta * _ROUNDING
         best = int(np.where(is_best, changes, np.inf).argmin())
         if objectives[best] >= -beta * _ROUNDING and changes[best] <= self._tolerance:
             return self.trivial(beta)
@@ -95,11 +95,12 @@ class Solver:
     def _starts(self, near: Sequence[Solution]) -> Array:
         inputs = len(self._joint)
         starts = [np.pad(s.encoder, [(0, 0), (0, self._size - s.encoder.shape[1])]) for s in near]
-        if self._size == inputs:
-            starts.append(np.eye(inputs))
-        for _ in range(self._restarts):
-            starts.append(self._seeded())
-        return np.asarray((1 - _SOFTNESS) * np.array(starts) + _SOFTNESS / self._size)
+        starts += [self._seeded() for _ in range(self._restarts)]
+        softened = (1 - _SOFTNESS) * np.array(starts) + _SOFTNESS / self._size
+        if self._size < inputs:
+            return np.asarray(softened)
+        # Softening X itself would run together, at a large β, inputs that are nearly alike.
+        return np.concatenate([softened, np.eye(inputs)[None]])
 
     def _seeded(self) -> Array:
         """A hard clustering around random inputs, or around all if there are clusters enough."""

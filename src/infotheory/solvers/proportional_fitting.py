@@ -20,6 +20,8 @@ MOST_STEPS = 5 * 10**7
 _FIRST_SWEEPS = 30
 #: Multiplications in a matrix product that take as long as one cell of one marginal in a sweep.
 _PRODUCTS_IN_A_STEP = 100
+#: Cells that take as long as the calls that fit one marginal.
+_CALL_OVERHEAD = 2000
 #: Newton's method needs about this many steps where the answer has zeros.
 _NEWTON_STEPS = 20
 #: The most cells × parameters, and parameters, with which a Newton step takes a second or two.
@@ -116,9 +118,12 @@ class _Model:
 
     def sweeps_before_newton(self) -> int:
         """Sweeps that cost about what Newton's method will, so that little is lost either way."""
-        parameters = min(sum(map(len, self._targets)), len(self.cells))
-        sweeps_in_a_step = parameters**2 // (_PRODUCTS_IN_A_STEP * len(self._marginals))
-        return _FIRST_SWEEPS + _NEWTON_STEPS * sweeps_in_a_step
+        shape = self._source.shape
+        cells = len(self.cells)
+        # The highest interactions stand for all the parameters, which are costly to count.
+        parameters = sum(math.prod(shape[axis] - 1 for axis in axes) for axes in self._marginals)
+        newton = _NEWTON_STEPS * cells * min(parameters, cells) ** 2 // _PRODUCTS_IN_A_STEP
+        return _FIRST_SWEEPS + newton // (len(self._marginals) * (cells + _CALL_OVERHEAD))
 
     def design(self) -> Array | None:
         """The model's indicators, one column a parameter. None if they are too many to be of use.
