@@ -42,7 +42,7 @@ OPTIONS = [
     {"k": 2},
 ]
 #: Keep the functions that resample quick.
-QUICK = {"resamples": 19, "lags": 2}
+QUICK = {"resamples": 19, "lags": 2, "length": 2}
 
 FUNCTIONS = public_functions(it) | {
     "Distribution.from_samples": it.Distribution.from_samples,
@@ -55,6 +55,7 @@ ON_SAMPLES = {
     for name, function in FUNCTIONS.items()
     if {"x", "y", "X", "data", "joint", "variables", "target"}
     & set(inspect.signature(function).parameters)
+    and function.__annotations__.get("joint") is not it.JointDistribution
 }
 
 
@@ -79,8 +80,8 @@ def call(function, columns, options):
             if not arguments:  # after a first argument, these would be names in it
                 arguments += list(single)
         elif parameter.kind is parameter.KEYWORD_ONLY:
-            if parameter.default is parameter.empty:
-                keywords[name] = next(single)
+            if parameter.default is parameter.empty and name not in keywords:
+                keywords[name] = next(single, None)
         elif name in by_name:
             arguments.append(by_name[name])
             single = iter([second])

@@ -2,6 +2,7 @@
 
 import itertools
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from hypothesis import given, settings, strategies as st
@@ -84,3 +85,17 @@ def test_failure_and_size_are_reported():
         it.information_bottleneck(SYMMETRIC, beta=1.6, max_iterations=1)
     with pytest.raises(ValueError, match="pass a smaller size"):
         it.information_curve(J.from_counts(np.ones((400, 2))))
+
+
+def test_the_plot_draws_the_curve_in_its_unit():
+    curve = it.information_curve(SYMMETRIC, points=4, base=np.e)
+    ax = it.plot.information_curve(curve)
+    np.testing.assert_array_equal(ax.lines[0].get_xydata(), curve[["compression", "relevance"]])
+    assert ax.get_xlabel() == "Compression I(X; T) (nats)"
+    plt.close(ax.figure)
+
+
+def test_inputs_that_are_nearly_alike_stay_apart_at_the_end():
+    joint = J.from_counts([[500, 500], [501, 499], [100, 900], [900, 100]])
+    end = it.information_curve(joint, points=2).iloc[-1]
+    assert end["compression"] == pytest.approx(2)

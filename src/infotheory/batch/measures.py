@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,9 +11,9 @@ from infotheory._base.checks import check_flag, check_jobs, unit
 from infotheory.batch import formulas
 from infotheory.batch.blocks import by_block
 from infotheory.batch.operands import (
-    ArrayLike,
     Operand,
     Tensor,
+    Values,
     batch_shape,
     check_rows,
     outcomes_last,
@@ -23,7 +23,7 @@ from infotheory.batch.operands import (
 
 def entropy(
     p: Any, *, axis: int = -1, logits: bool = False, base: float = 2, n_jobs: int | None = None
-) -> ArrayLike:
+) -> Values:
     """H = −Σ p log p of each distribution along an axis (Shannon, 1948).
 
     Parameters
@@ -69,7 +69,7 @@ def kl_divergence(
     logits: bool = False,
     base: float = 2,
     n_jobs: int | None = None,
-) -> ArrayLike:
+) -> Values:
     """KL(p ‖ q) = Σ p log(p/q) of each pair of rows (Kullback and Leibler, 1951).
 
     Parameters
@@ -113,7 +113,7 @@ def cross_entropy(
     logits: bool = False,
     base: float = 2,
     n_jobs: int | None = None,
-) -> ArrayLike:
+) -> Values:
     """−Σ p log q of each pair of rows, or −log q(label) of each label.
 
     In bits, 2 to the power of its mean over tokens is a language model's perplexity.
@@ -170,7 +170,7 @@ def js_divergence(
     logits: bool = False,
     base: float = 2,
     n_jobs: int | None = None,
-) -> ArrayLike:
+) -> Values:
     """The mean KL of p and q from their even mixture, for each pair of rows (Lin, 1991).
 
     Parameters
@@ -213,7 +213,7 @@ def mutual_information(
     logits: bool = False,
     base: float = 2,
     n_jobs: int | None = None,
-) -> ArrayLike:
+) -> Values:
     """I(X; Y) = Σ p(x,y) log [p(x,y) / (p(x) p(y))] of each joint table (Shannon, 1948).
 
     Parameters
@@ -268,7 +268,7 @@ def _evaluate(
     base: float,
     n_jobs: int | None,
     outcome_axes: int = 1,
-) -> ArrayLike:
+) -> Values:
     nats = unit(base)
     check_jobs(n_jobs)
     batch = batch_shape(operands, outcome_axes)
@@ -284,7 +284,7 @@ def _evaluate(
         return xp.squeeze(formula(*map(as_argument, kinds, arrays)) / nats, axis=axes)
 
     arrays = [operand.values for operand in operands]
-    result: ArrayLike
+    result: Tensor
     if xp is np:
         check_fits(8 * math.prod(batch), "the result", "pass fewer rows at a time")
         # Indexing by () makes a number of an array with no axes, as NumPy's own reductions do.
@@ -292,4 +292,4 @@ def _evaluate(
     else:
         result = of_arrays(*arrays)
     check_rows(xp, result, operands, outcome_axes)
-    return result
+    return cast(Values, result)

@@ -3,10 +3,11 @@
 import math
 from collections.abc import Mapping, Sequence
 from numbers import Integral
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, Self, TypeAlias
 
 import numpy as np
 
+from infotheory._base.arrays import Array
 from infotheory.data.containers import is_a
 from infotheory.data.frequencies import as_numbers
 from infotheory.data.variables import Tabulated
@@ -17,12 +18,20 @@ Tensor: TypeAlias = Any
 _FLOAT32_EPSILON = 2.0**-23
 
 
-class ArrayLike(Protocol):
-    """An array of the library that the arguments came from."""
+class Values(Protocol):
+    """A result: an array of the library that the arguments came from."""
 
     def __getattr__(self, name: str) -> Any: ...
-    def __getitem__(self, key: Any) -> Any: ...
+    def __getitem__(self, key: Any) -> Self: ...
+    def __array__(self) -> Array: ...
     def __float__(self) -> float: ...
+    def __neg__(self) -> Self: ...
+    def __add__(self, other: Any) -> Self: ...
+    def __sub__(self, other: Any) -> Self: ...
+    def __mul__(self, other: Any) -> Self: ...
+    def __truediv__(self, other: Any) -> Self: ...
+    def __lt__(self, other: Any) -> Self: ...
+    def __gt__(self, other: Any) -> Self: ...
 
 
 class Operand(NamedTuple):
@@ -71,8 +80,10 @@ def _as_numpy(name: str, values: Any) -> Tensor:
 
 
 def _beside(xp: Any, array: Tensor, other: Tensor) -> Tensor:
-    """A NumPy array in the library of `other`, and on its device."""
-    return xp.asarray(array.copy(), device=device_of(other))
+    """A NumPy array in the library of `other` and on its device, which may have no float64."""
+    is_float = array.dtype.kind == "f" and xp.isdtype(other.dtype, "real floating")
+    dtype = xp.result_type(other.dtype, xp.float32) if is_float else None
+    return xp.asarray(array.copy(), dtype=dtype, device=device_of(other))
 
 
 def device_of(array: Tensor) -> Any:

@@ -438,4 +438,4 @@ def cells_in(table: Contingency, axes: Sequence[int], other: Contingency) -> Arr
     theirs, mine = np.split(outcomes.values, [len(other.counts)])
     cell_of = np.full(outcomes.size, -1)
     cell_of[theirs] = np.arange(len(theirs))
-    return cell_of[mine]
+    return np.asarray(cell_of[mine])

@@ -92,7 +92,8 @@ def information_bottleneck(
     rng
         A seed or a generator. None gives new draws on each call.
     tolerance
-        A start has converged once an update moves the encoder by no more than this.
+        A start has converged once an update moves the encoder by no more than this, or 25
+        cycles lower the objective by no more than this many nats.
     max_iterations
         The most cycles of three updates for one start.
 
@@ -168,7 +169,8 @@ def information_curve(
     rng
         A seed or a generator. None gives new draws on each call.
     tolerance
-        A start has converged once an update moves the encoder by no more than this.
+        A start has converged once an update moves the encoder by no more than this, or 25
+        cycles lower the objective by no more than this many nats.
     max_iterations
         The most cycles of three updates for one start.
 

@@ -1,6 +1,7 @@
 """Plots. Each takes `ax=` and returns it. Needs the `plot` extra."""
 
 from infotheory.plot.bars import interactions, ranking
+from infotheory.plot.bottleneck import information_curve
 from infotheory.plot.curves import entropy_curve, gain_curve, pruning_curve
 from infotheory.plot.diagrams import information_diagram, network
 from infotheory.plot.heatmaps import joint, matrix
@@ -10,6 +11,7 @@ from infotheory.plot.trees import split, tree
 __all__ = [
     "entropy_curve",
     "gain_curve",
+    "information_curve",
     "information_diagram",
     "interactions",
     "joint",

@@ -24,6 +24,8 @@ _SOFTNESS = 0.01
 _REACH_FACTOR = 4
 #: Objectives that differ by less than this, for each unit of β, differ by rounding.
 _ROUNDING = 1e-14
+#: Cycles over which the objective must fall by the tolerance for a start to go on.
+_PATIENCE = 25
 #: Clusters whose members differ by less than this are one. Merging them costs its square.
 _SAME_CLUSTER = 1e-4
 #: The curve's last β, in units of H(X) / I(X; Y): at most its inverse is lost of the relevance.
@@ -68,18 +70,17 @@ class Solver:
         """The best optimum that is reached from fresh starts and from the solutions `near`."""
         if beta <= 1:  # T cannot tell more of Y than of X
             return self.trivial(beta)
-        encoders, changes = self._iterate(self._starts(near), beta)
+        encoders, has_converged = self._iterate(self._starts(near), beta)
         objectives = self._objective(encoders, beta)
-        # Among starts that reached the same optimum, take the one that is nearest to it.
-        is_best = objectives <= objectives.min() + self._tolerance + beta * _ROUNDING
-        best = int(np.where(is_best, changes, np.inf).argmin())
-        if objectives[best] >= -beta * _ROUNDING and changes[best] <= self._tolerance:
-            return self.trivial(beta)
-        if changes[best] > self._tolerance:
+        rounding = beta * _ROUNDING
+        if objectives.min() < objectives.min(where=has_converged, initial=np.inf) - self._tolerance:
             raise RuntimeError(
-                f"the bottleneck did not converge at beta {beta:.6g}: the encoder still moves by "
-                f"{changes[best]:.2g}; raise max_iterations or tolerance"
+                f"the bottleneck did not converge at beta {beta:.6g} in {self._max_iterations:,} "
+                "iterations; raise max_iterations or tolerance"
             )
+        best = int(objectives.argmin())
+        if objectives[best] >= -rounding:
+            return self.trivial(beta)
         encoder = self._merged(encoders[best])
         compression, relevance = self._informations(encoder)
         return Solution(float(compression), float(min(relevance, compression)), beta, encoder)
@@ -100,7 +101,7 @@ class Solver:
         if self._size < inputs:
             return np.asarray(softened)
         # Softening X itself would run together, at a large β, inputs that are nearly alike.
-        return np.concatenate([softened, np.eye(inputs)[None]])
+        return np.asarray(np.concatenate([softened, np.eye(inputs)[None]]))
 
     def _seeded(self) -> Array:
         """A hard clustering around random inputs, or around all if there are clusters enough."""
@@ -116,17 +117,24 @@ class Solver:
         return np.eye(self._size)[nearest]
 
     def _iterate(self, encoders: Array, beta: float) -> tuple[Array, Array]:
-        """Each start's last encoder, and how far that moved in its last plain update."""
-        changes = np.full(len(encoders), np.inf)
+        """Each start's last encoder, and whether that or its objective has stopped moving."""
+        has_converged = np.zeros(len(encoders), bool)
         reach = np.ones(len(encoders))
-        for _ in range(self._max_iterations):
-            active = np.flatnonzero(changes > self._tolerance)
+        earlier = np.full(len(encoders), np.inf)
+        for cycle in range(1, self._max_iterations + 1):
+            active = np.flatnonzero(~has_converged)
             if not len(active):
                 break
-            encoders[active], changes[active], reach[active] = self._cycle(
+            encoders[active], changes, reach[active] = self._cycle(
                 encoders[active], reach[active], beta
             )
-        return encoders, changes
+            has_converged[active] = changes <= self._tolerance
+            if cycle % _PATIENCE == 0:
+                # Clusters that are nearly alike can trade members for ever, to no gain.
+                objectives = self._objective(encoders, beta)
+                has_converged |= earlier - objectives <= self._tolerance
+                earlier = objectives
+        return encoders, has_converged
 
     def _cycle(self, start: Array, reach: Array, beta: float) -> tuple[Array, Array, Array]:
         """Two updates and a leap along their path, which is kept only where it is no worse."""

@@ -133,11 +133,11 @@ class _Model:
         most = min(_MOST_PARAMETERS, _MOST_DESIGN // len(self.cells))
         codes = self._codes()
         columns: list[Array] = []
-        seen = set()
+        seen: set[tuple[int, ...]] = set()
         for marginal in self._marginals:
             varying = sorted(axis for axis in marginal if self._source.shape[axis] > 1)
             for size in range(1, len(varying) + 1):
-                for axes in set(itertools.combinations(varying, size)) - seen:
+                for axes in sorted(set(itertools.combinations(varying, size)) - seen):
                     seen.add(axes)
                     places = self._flat(codes, axes)
                     outcomes = np.unique(places[codes[list(axes)].all(axis=0)])
