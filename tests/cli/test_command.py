@@ -13,7 +13,8 @@ from support import HEART
 
 import infotheory as it
 from infotheory import cli
-from infotheory.cli import destination, main
+from infotheory._base import writing
+from infotheory.cli import main
 
 COMMANDS = {
     "rank": ["-t", "DISEASE"],
@@ -127,7 +128,7 @@ def test_names_and_labels_stay_text(run, tmp_path):
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
     (path := tmp_path / "out").write_text("old")
-    with pytest.raises(KeyboardInterrupt), destination.opened(path) as file:
+    with pytest.raises(KeyboardInterrupt), writing.opened(path) as file:
         file.write(b"half")
         raise KeyboardInterrupt
     assert [p.read_text() for p in tmp_path.iterdir()] == ["old"]

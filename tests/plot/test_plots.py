@@ -16,6 +16,7 @@ from support import HEART, exact_entropy, plain_entropy, plain_information
 
 import infotheory as it
 from infotheory import plot
+from infotheory._base.display import percent
 
 heart = pd.read_csv(HEART).dropna()
 X, y = heart.drop(columns="disease"), heart["disease"]
@@ -245,3 +246,44 @@ def test_bad_input_is_refused_before_a_figure_opens(call, error, message):
 def test_importing_plots_leaves_scikit_learn_out():
     code = "import sys, infotheory.plot; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_label_loses_whole_words_and_keeps_its_end():
+    names = [f"average monthly balance over the last twelve months in account {i}" for i in (1, 2)]
+    names.append("NumberOfTimesThirtyToFiftyNineDaysPastDueNotWorseInTheLastTwoYears")
+    ax = plot.ranking(pd.DataFrame({"score": [3, 2, 1]}, names))
+    for name, label in zip(names, ax.get_yticklabels(), strict=True):
+        head, tail = label.get_text().split("…")
+        assert name.startswith(head)
+        assert name[len(head)] == " " or name[len(head)].isupper()
+        assert tail in ("1", "2", "Years")
+
+
+def test_a_long_list_on_a_branch_shows_whole_labels_and_counts_the_rest():
+    jobs = [f"Machine-op-{number}" for number in range(10, 20)]
+    frame = pd.DataFrame({"job": [*jobs, "Clerk"] * 10})
+    shown = texts(plot.tree(it.TreeClassifier().fit(frame, frame["job"] == "Clerk")))
+    *whole, rest = next(text for text in shown if "more" in text).replace("\n", " ").split(", ")
+    assert set(whole) < set(jobs)
+    assert rest == f"+{len(jobs) - len(whole)} more"
+
+
+def test_weights_in_boxes_are_rounded():
+    shown = texts(plot.split(children=[[1234.5678, 2.34567], [0.5, 23_456_789.1]]))
+    assert {"1,235 | 2.35", "0.5 | 23.5M"} <= set(shown)
+
+
+@pytest.mark.parametrize(
+    ("share", "text"),
+    [(519 / 521, "99.6%"), (2 / 521, "0.4%"), (1, "100%"), (0, "0%"), (1 - 1e-9, ">99.999%")],
+)
+def test_only_all_is_100_percent(share, text):
+    assert percent(share) == text
+
+
+def test_a_copied_column_does_not_set_the_colour_scale():
+    plain = plot.matrix(it.mutual_information_matrix(heart)).images[0]
+    copied = it.mutual_information_matrix(heart.assign(years=heart["age"]))
+    image = plot.matrix(copied).images[0]
+    assert image.get_clim() == pytest.approx(plain.get_clim())
+    assert (plain.colorbar.extend, image.colorbar.extend) == ("neither", "max")

@@ -5,10 +5,29 @@ from collections.abc import Sequence
 from typing import Any
 from unicodedata import combining, east_asian_width
 
+_MOST_DECIMALS = 3
+
 
 def printable(label: Any) -> str:
     """`label` on one line, with control characters spelled out so that no terminal obeys them."""
     return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(label))
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """`share` in percent, with more decimals where it would pass for none or for all."""
+    for shown in range(decimals, _MOST_DECIMALS + 1):
+        text = f"{share:.{shown}%}"
+        if share in (0, 1) or float(text[:-1]) not in (0, 100):
+            return text
+    step = 10.0**-_MOST_DECIMALS
+    return f"<{step}%" if share < 0.5 else f">{100 - step}%"
+
+
+def amount(value: float) -> str:
+    """A count or a sum of weights: in whole numbers, unless it is too small for that."""
+    if value == round(value) or abs(value) >= 100:
+        return f"{value:,.0f}"
+    return f"{value:.3g}"
 
 
 def _width(text: str) -> int:

@@ -1,18 +1,14 @@
 """Where a report goes. Writing it never costs the user an input or a stream's earlier lines."""
 
-import contextlib
-import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from infotheory._base.checks import check_choice, require
 from infotheory._base.display import printable
+from infotheory._base.writing import is_among, opened
 from infotheory.cli.output import Report, csv_text, json_text
-
-_STANDARD_OUTPUT = 1
-_STANDARD_ERROR = 2
 
 
 class Destination(NamedTuple):
@@ -34,7 +30,7 @@ class Destination(NamedTuple):
                 continue
             if path.is_dir() or not path.parent.is_dir():
                 raise ValueError(f"{flag} is {path}; pass a file's name in a folder that exists")
-            if path.is_file() and _is_among(path, inputs):
+            if path.is_file() and is_among(path, inputs):
                 raise ValueError(f"{flag} is the input file {path}; pass another name")
         if plot is not None:
             if output is not None and output.resolve() == plot.resolve():
@@ -77,40 +73,3 @@ def _print(text: str, for_a_person: bool) -> None:
     else:
         sys.stdout.flush()
         sys.stdout.buffer.write(text.encode())
-
-
-def _is_among(path: Path, files: Iterable[str | int]) -> bool:
-    for file in files:
-        with contextlib.suppress(OSError):  # either may not exist
-            if os.path.samestat(path.stat(), os.stat(file)):
-                return True
-    return False
-
-
-def _descriptor(path: Path) -> int | None:
-    """The open stream that a path such as /dev/stdout or /dev/fd/3 stands for."""
-    if path.parent.resolve() == Path("/dev/fd").resolve() and path.name.isdecimal():
-        return int(path.name)
-    return next((n for n in (_STANDARD_OUTPUT, _STANDARD_ERROR) if _is_among(path, [n])), None)
-
-
-@contextlib.contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
-    """A stream, to go on from where it is; or a file that takes its name only once complete."""
-    if (descriptor := _descriptor(path)) is not None:
-        with open(descriptor, "wb", closefd=False) as file:
-            yield file
-    elif path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        with path.open("wb") as file:
-            yield file
-    else:
-        path = path.resolve()
-        draft = path.with_name(f".{path.name}.{os.getpid()}")
-        try:
-            with draft.open("xb") as file:
-                if path.exists():
-                    draft.chmod(path.stat().st_mode)
-                yield file
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)

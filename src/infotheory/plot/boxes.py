@@ -1,21 +1,40 @@
 """A hierarchy of boxes, each with a bar of class shares. Lengths are in points."""
 
 import dataclasses
+import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory._base.display import printable
+from infotheory._base.display import amount
 from infotheory.plot.panel import Panel, largest, swatch
-from infotheory.plot.style import COLORS, GREY
+from infotheory.plot.style import COLORS, GREY, label_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 #: In ems: a box, the slot that it stands in, the elbow above it, and a line of text.
-WIDTH, HEIGHT, SLOT, ELBOW, LINE = 10.6, 4.9, 11.3, 1.8, 1.3
+WIDTH = 10.6
+HEIGHT = 4.9
+SLOT = 11.3
+ELBOW = 1.8
+LINE = 1.3
+#: In ems: the bar of shares, the drop before an elbow turns, and the edge of the drawing.
+_BAR = 0.6
+_DROP = 0.7
+_PAD = 0.2
+#: In ems from the top of a box: the middle of each of its three lines.
+_HEADING_AT = 0.9
+_COUNTS_AT = 2.2
+_NOTE_AT = 3.5
+#: The classes with a colour of their own, in a panel that is or is not `_TALL` points high.
+_COLORED = 7
+_COLORED_IF_LOW = 3
+_TALL = 200
+_OTHERS = "#BBBBBB"
+_BRANCH_LINES = 3
 
 
 @dataclasses.dataclass(eq=False)
@@ -63,67 +82,136 @@ def walk(box: Box, x: float = 0, row: int = 0) -> Iterator[tuple[Box, float, int
         yield from walk(child, x + child.offset, row + 1)
 
 
+class _Sheet(NamedTuple):
+    """Finished axes, drawn on in ems from the top left."""
+
+    panel: Panel
+    font: float
+
+    def write(self, x: float, y: float, text: str, **style: Any) -> None:
+        em = self.panel.font
+        self.panel.ax.text(x * em, y * em, text, ha="center", va="center", size=self.font, **style)
+
+    def block(self, x: float, y: float, width: float, height: float, **style: Any) -> None:
+        from matplotlib.patches import Rectangle
+
+        em = self.panel.font
+        self.panel.ax.add_patch(Rectangle((x * em, y * em), width * em, height * em, **style))
+
+    def line(self, *points: tuple[float, float]) -> None:
+        xs, ys = np.transpose(points) * self.panel.font
+        self.panel.ax.plot(xs, ys, color=GREY, lw=0.9)
+
+
 def draw(panel: Panel, root: Box, classes: Sequence[Any], *titles: str) -> "Axes":
     """Draw the boxes under a legend of the classes. Past seven, the rarest share one colour."""
-    from matplotlib.patches import Rectangle
-
-    ax, em, outline = panel.ax, panel.font, arrange(root)
-    boxes, gaps = list(walk(root, 0.5 - outline.min())), np.zeros(len(outline))
-    branches = {box: _lines(panel, box.branch) for box, _, _ in boxes}
-    for box, _, row in boxes[1:]:
+    em = panel.font
+    outline = arrange(root)
+    placed = list(walk(root, 0.5 - outline.min()))
+    branches = {box: _lines(panel, box.branch) for box, _, _ in placed}
+    # The gap above each row holds its elbows, and its longest label of a branch.
+    gaps = np.zeros(len(outline))
+    for box, _, row in placed[1:]:
         gaps[row] = max(gaps[row], ELBOW + LINE * len(branches[box]))
-    tops = (gaps + HEIGHT).cumsum() - HEIGHT + 0.2
-    width, height = (np.ptp(outline) + 1) * SLOT, tops[-1] + HEIGHT + 0.2
-    most = 7 if panel.height > 200 else 3
-    named = largest(root.counts, len(classes) if len(classes) <= most + 1 else most)
-    colors = [*COLORS[: len(named)], "#BBBBBB"]
+    tops = (gaps + HEIGHT).cumsum() - HEIGHT + _PAD
+    width = (np.ptp(outline) + 1) * SLOT
+    height = tops[-1] + HEIGHT + _PAD
+    colors = _class_colors(panel, root.counts)
+    # The height is ample for any legend, and `canvas` takes back what is spare.
     panel.resize(max(width, 36) * em + 8, (height + 20) * em)
-    labels = [panel.cut(classes[c], panel.width / 2 - 6 * em) for c in named]
-    labels += [f"{len(classes) - len(named):,} others"] * (len(named) < len(classes))
-    counts = [" | ".join(map(_count, box.counts[: most + 2])) for box, _, _ in boxes]
-    if len(named) < len(classes) or max(map(panel.measure, counts)) > (WIDTH - 0.2) * em:
-        counts = [f"{_count(b.counts.max())} of {_count(b.counts.sum())}" for b, _, _ in boxes]
+
+    key = [(swatch(c), panel.cut(classes[i], panel.width / 2 - 6 * em)) for i, c in colors.items()]
+    others = len(classes) - len(colors)
+    if others:
+        key.append((swatch(_OTHERS), f"{others:,} others"))
+    counts = {box: " | ".join(map(_count, box.counts[: len(colors)])) for box in branches}
+    if others or max(map(panel.measure, counts.values())) > (WIDTH - _PAD) * em:
+        counts = {b: f"{_count(b.counts.max())} of {_count(b.counts.sum())}" for b in branches}
         titles = (*titles, "Counts are of each box's largest class")
-    ax.set_axis_off()
-    panel.finish(*titles, key=list(zip(map(swatch, colors), labels, strict=False)))
-    font = panel.canvas(width * em, height * em)
+    panel.ax.set_axis_off()
+    panel.finish(*titles, key=key)
+    sheet = _Sheet(panel, panel.canvas(width * em, height * em))
 
-    def write(x: float, y: float, text: str, **style: Any) -> None:
-        ax.text(x * em, y * em, text, ha="center", va="center", size=font, **style)
-
-    def block(x: float, y: float, w: float, h: float, **style: Any) -> None:
-        ax.add_patch(Rectangle((x * em, y * em), w * em, h * em, **style))
-
-    for (box, slot, row), count in zip(boxes, counts, strict=True):
-        x, y = slot * SLOT, tops[row]
-        left, tints = x - WIDTH / 2, dict(zip(named.tolist(), colors, strict=False))
-        face = (tints.get(box.tint, GREY), 0.16) if box.tint is not None else "white"
-        block(left, y, WIDTH, HEIGHT, fc=face, ec=GREY, lw=0.8, ls="--" if box.folded else "-")
-        shares = box.counts[named] / box.counts.sum()
-        for share, color in zip([*shares, 1 - shares.sum()], colors, strict=True):
-            if share > 1e-9:
-                block(left, y + HEIGHT - 0.6, share * WIDTH, 0.6, fc=color, lw=0)
-                left += share * WIDTH
-        write(x, y + 0.9, panel.cut(box.heading, (WIDTH - 1) * em), weight="bold", color="black")
-        write(x, y + 2.2, panel.cut(count, WIDTH * em), color="black")
-        write(x, y + 3.5, box.note, color="#444444")
+    for box, slot, row in placed:
+        x = slot * SLOT
+        _draw_box(sheet, box, x, tops[row], counts[box], colors)
         for child in box.children:
-            end, label = x + child.offset * SLOT, branches[child]
-            lines, gap = LINE * len(label), gaps[row + 1]
-            path = np.array([[x, 0], [x, 0.7], [end, 0.7], [end, gap - lines - 0.4]])
-            ax.plot(path[:, 0] * em, (path[:, 1] + y + HEIGHT) * em, color=GREY, lw=0.9)
-            write(end, y + HEIGHT + gap - 0.3 - lines / 2, "\n".join(label), linespacing=1.1)
-    return ax
+            start = (x, tops[row] + HEIGHT)
+            _draw_branch(sheet, start, (x + child.offset * SLOT, tops[row + 1]), branches[child])
+    return panel.ax
+
+
+def _class_colors(panel: Panel, counts: Array) -> dict[int, str]:
+    """The colour of each class that has its own. One class alone is never pooled as "others"."""
+    most = _COLORED if panel.height > _TALL else _COLORED_IF_LOW
+    named = largest(counts, len(counts) if len(counts) <= most + 1 else most)
+    return dict(zip(named.tolist(), COLORS, strict=False))
+
+
+def _draw_box(
+    sheet: _Sheet, box: Box, x: float, top: float, counts: str, colors: dict[int, str]
+) -> None:
+    left = x - WIDTH / 2
+    face = "white" if box.tint is None else (colors.get(box.tint, GREY), 0.16)
+    sheet.block(left, top, WIDTH, HEIGHT, fc=face, ec=GREY, lw=0.8, ls="--" if box.folded else "-")
+    shares = box.counts[list(colors)] / box.counts.sum()
+    for share, color in zip([*shares, 1 - shares.sum()], [*colors.values(), _OTHERS], strict=True):
+        if not np.isclose(share, 0):
+            sheet.block(left, top + HEIGHT - _BAR, share * WIDTH, _BAR, fc=color, lw=0)
+            left += share * WIDTH
+    panel = sheet.panel
+    heading = panel.cut(box.heading, (WIDTH - 1) * panel.font)  # bold letters are wider
+    sheet.write(x, top + _HEADING_AT, heading, weight="bold", color="black")
+    sheet.write(x, top + _COUNTS_AT, panel.cut(counts, WIDTH * panel.font), color="black")
+    sheet.write(x, top + _NOTE_AT, box.note, color="#444444")
+
+
+def _draw_branch(
+    sheet: _Sheet, start: tuple[float, float], end: tuple[float, float], label: Sequence[str]
+) -> None:
+    """An elbow from the bottom of a box to the label that stands on top of its child."""
+    start_x, start_y = start
+    end_x, end_y = end
+    turn = start_y + _DROP
+    label_height = LINE * len(label)
+    sheet.line(start, (start_x, turn), (end_x, turn), (end_x, end_y - label_height - 2 * _PAD))
+    sheet.write(end_x, end_y - 1.5 * _PAD - label_height / 2, "\n".join(label), linespacing=1.1)
 
 
 def _count(value: float) -> str:
-    return f"{value:,.0f}" if value == round(value) and value < 1e7 else f"{value:.3g}"
+    """A count or a weight, brief enough for a box."""
+    for size, letter in ((1e9, "B"), (1e6, "M")):
+        if size <= value < 999 * size:
+            return f"{value / size:.3g}{letter}"
+    return amount(value) if value < 1e6 else f"{value:.3g}"
 
 
 def _lines(panel: Panel, label: Any) -> list[str]:
-    """A branch's label on up to three lines, broken after commas where it can be."""
-    room, text = (SLOT - 0.3) * panel.font, "missing" if label is None else printable(label)
-    lines = panel.wrap(text, room).split("\n")
-    if len(lines) > 1 and text.count(", ") in (1, 2):
-        lines = panel.wrap(text.replace(", ", ",\n"), room).split("\n")
-    return [panel.cut(line, room) for line in (*lines[:2], " ".join(lines[2:])) if line]
+    """A branch's label on a few lines. A long list shows whole labels, and counts the rest."""
+    room = (SLOT - 0.3) * panel.font
+    text = label_text(label)
+    items = text.split(", ")
+    for shown in range(min(len(items), 4 * _BRANCH_LINES), 0, -1):
+        hidden = len(items) - shown
+        pieces = [f"{item}, " for item in items[:shown]]
+        if hidden:
+            pieces.append(f"+{hidden:,} more")
+        lines = _fill(panel, pieces, room)
+        if len(lines) <= _BRANCH_LINES:
+            break
+    lines[-1] = lines[-1].removesuffix(", ")
+    last = _BRANCH_LINES - 1
+    lines[last:] = ["".join(lines[last:])]
+    return [panel.cut(line.rstrip(), room) for line in lines if line]
+
+
+def _fill(panel: Panel, pieces: Sequence[str], room: float) -> list[str]:
+    """Lines of whole pieces. Only a piece too long for a line is broken, between its words."""
+    lines = [""]
+    for piece in pieces:
+        fits = panel.measure(piece.rstrip()) <= room
+        for part in [piece] if fits else re.split(r"(?<=[ _])|(?<=\w-)", piece):
+            if lines[-1] and panel.measure((lines[-1] + part).rstrip()) > room:
+                lines.append("")
+            lines[-1] += part
+    return lines

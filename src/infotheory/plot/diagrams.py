@@ -32,7 +32,14 @@ _REGIONS: dict[int, dict[str, tuple[float, float]]] = {
         "XYZ": (1.5, 1.27),
     },
 }
+#: In radii: the room around the circles, for their outlines.
+_PAD = 0.02
 _MOST_EDGES = 300
+#: In ems: the height of a label on the ring, and of the title and the legend above it.
+_LABEL_HEIGHT = 1.7
+_HEADING = 8
+#: How far an edge bends from its midpoint toward the ring's center.
+_BEND = 0.45
 
 
 def information_diagram(
@@ -63,35 +70,48 @@ def information_diagram(
     ['I(X;Y)', '0.198']
     """
     check_joint(joint, 2, 3)
-    total, size = joint.entropy(base=base), len(joint.names)
+    size = len(joint.names)
     names = dict(zip("XYZ", joint.names, strict=False))
-    panel, key = Panel(ax, (5, 3.9 if size == 2 else 5.6)), []
+    panel = Panel(ax, (5, 3.9 if size == 2 else 5.6))
     from matplotlib.patches import Circle
 
-    ax, radius = panel.ax, 9 * panel.font
+    ax = panel.ax
+    radius = 9 * panel.font
+    key = []
     for (letter, name), center, color in zip(names.items(), _CENTERS[size], COLORS, strict=False):
-        x, y = radius * (np.array(center) + 0.02)
+        x, y = radius * (np.array(center) + _PAD)
         ax.add_patch(Circle((x, y), radius, fc=(color, 0.25), ec=color))
         entropy = f"H({letter}) = {joint.entropy([name], base=base):.3f}"
         label = f"{letter}: {panel.cut(name, 0.35 * panel.width)}, {entropy}"
         key.append((swatch((color, 0.4), edgecolor=color), label))
     ax.set_axis_off()
+    total = joint.entropy(base=base)
     panel.finish(f"H({','.join(names)}) = {total:.3f} {unit_name(base)}", key=key)
-    font = panel.canvas(3.04 * radius, (_CENTERS[size][-1][1] + 1.04) * radius)
-    for letters, (x, y) in _REGIONS[size].items():
-        inside, outside = [names[v] for v in letters], [v for v in names if v not in letters]
-        given = [names[v] for v in outside]
-        if len(inside) == 1:
-            value = joint.conditional_entropy(inside, given=given, base=base)
-        elif len(inside) == 2:
-            value = joint.mutual_information(inside[:1], inside[1:], given=given, base=base)
-        else:
-            value = coinformation(joint, base=base)
-        formula = ";".join(letters) + "|" * bool(outside) + ",".join(outside)
-        text = f"{'H' if len(inside) == 1 else 'I'}({formula})\n{value:z.3f}"
-        at = radius * (x + 0.02), radius * (y + 0.02)
-        ax.text(*at, text, ha="center", va="center", size=max(font, min(1.4 * font, 6)))
+
+    width, height = radius * (np.max(_CENTERS[size], axis=0) + 1 + 2 * _PAD)
+    font = panel.canvas(width, height)
+    legible = max(font, min(1.4 * font, 6))  # a region has room for more than the drawing's scale
+    for letters, middle in _REGIONS[size].items():
+        x, y = radius * (np.array(middle) + _PAD)
+        text = _region_text(joint, names, letters, base)
+        ax.text(x, y, text, ha="center", va="center", size=legible)
     return ax
+
+
+def _region_text(joint: JointDistribution, names: dict[str, Any], letters: str, base: float) -> str:
+    """The formula and the value of the region that only the circles with these `letters` cover."""
+    inside = [names[letter] for letter in letters]
+    outside = [letter for letter in names if letter not in letters]
+    given = [names[letter] for letter in outside]
+    if len(inside) == 1:
+        value = joint.conditional_entropy(inside, given=given, base=base)
+    elif len(inside) == 2:
+        value = joint.mutual_information(inside[:1], inside[1:], given=given, base=base)
+    else:
+        value = coinformation(joint, base=base)
+    symbol = "H" if len(inside) == 1 else "I"
+    condition = f"|{','.join(outside)}" if outside else ""
+    return f"{symbol}({';'.join(letters)}{condition})\n{value:z.3f}"
 
 
 def network(edges: Any, *, ax: "Axes | None" = None) -> "Axes":
@@ -126,49 +146,60 @@ def network(edges: Any, *, ax: "Axes | None" = None) -> "Axes":
     from matplotlib.patches import PathPatch
     from matplotlib.path import Path
 
-    ax, em, kept = panel.ax, panel.font, []
-    most = 2 * max(1, int((panel.height / em - 8) / 1.7))
-    neighbors: dict[Any, list[Any]] = {}
-    strongest = edges[columns].sort_values(columns[2], ascending=False, kind="stable")
-    for a, b, value in strongest.head(_MOST_EDGES).itertuples(index=False):
-        if len({*neighbors, a, b}) > most:
-            break
-        neighbors.setdefault(a, []).append(b)
-        neighbors.setdefault(b, []).append(a)
-        kept.append((a, b, max(value, 0)))
+    ax = panel.ax
+    em = panel.font
+    most_a_side = max(1, int((panel.height / em - _HEADING) / _LABEL_HEIGHT))
+    kept, neighbors = _strongest(edges[columns], 2 * most_a_side)
     labels = {name: panel.cut(name, 0.22 * panel.width) for name in _depth_first(neighbors)}
-    half, margin = (len(labels) + 1) // 2, max(map(panel.measure, labels.values()), default=0) + em
-    height = max(1.7 * em * half, min(26 * em, panel.height - 8 * em))
+    margin = max(map(panel.measure, labels.values()), default=0) + em
+    a_side = (len(labels) + 1) // 2
+    height = max(_LABEL_HEIGHT * em * a_side, min(26 * em, panel.height - _HEADING * em))
     across = min(height, panel.width - 2 * margin - 8)
     panel.resize(max(across + 2 * margin + 8, 36 * em), height + 5 * em)
-    top = kept[0][2] if kept else 0
+    values = [value for _, _, value in kept]
 
     def stroke(value: float) -> dict[str, Any]:
-        return {"lw": em * (0.06 + 0.5 * value / (top or 1)), "color": COLORS[0], "alpha": 0.7}
+        share = value / (values[0] or 1)
+        return {"lw": em * (0.06 + 0.5 * share), "color": COLORS[0], "alpha": 0.7}
 
     ax.set_axis_off()
-    samples = dict.fromkeys(kept[i][2] for i in (0, len(kept) // 2, -1) if kept)
+    samples = dict.fromkeys([values[0], values[len(values) // 2], values[-1]] if values else [])
     panel.finish(
         f"Mutual information ({unit})",
         showing(len(kept), len(edges), "edges") if kept else "No edges",
         key=[(Line2D([], [], **stroke(value)), f"{value:.3f}") for value in samples],
     )
-    font, places = panel.canvas(across + 2 * margin, height), {}
+    font = panel.canvas(across + 2 * margin, height)
     center = np.array([margin + across / 2, height / 2])
+    places = {}
     for i, (name, label) in enumerate(labels.items()):
         # Down the right side and up the left, at even heights so that level labels stay apart.
-        side, y = 1 - 2 * (i // half), (2 * (i % half) + 1) / half - 1
-        x, y = places[name] = (
-            center + side * np.array([across * np.sqrt(1 - y * y), height * y]) / 2
-        )
+        side = 1 if i < a_side else -1
+        sine = (2 * (i % a_side) + 1) / a_side - 1
+        places[name] = center + side * np.array([across * np.sqrt(1 - sine**2), height * sine]) / 2
+        x, y = places[name]
         ax.plot(x, y, "o", color=COLORS[1], ms=0.7 * font, zorder=3)
         ha = "left" if side > 0 else "right"
         ax.text(x + side * 0.7 * em, y, label, ha=ha, va="center", size=min(font, em))
     for a, b, value in kept:
-        bend = 0.55 * (places[a] + places[b]) / 2 + 0.45 * center
+        bend = (1 - _BEND) * (places[a] + places[b]) / 2 + _BEND * center
         path = Path([places[a], bend, places[b]], [Path.MOVETO, Path.CURVE3, Path.CURVE3])
         ax.add_patch(PathPatch(path, fill=False, **stroke(value)))
     return ax
+
+
+def _strongest(edges: Any, most: int) -> tuple[list[tuple[Any, Any, float]], dict[Any, list[Any]]]:
+    """The strongest edges that join at most so many columns, and each column's neighbors."""
+    kept = []
+    neighbors: dict[Any, list[Any]] = {}
+    in_order = edges.sort_values("mutual_information", ascending=False, kind="stable")
+    for a, b, value in in_order.head(_MOST_EDGES).itertuples(index=False):
+        if len({*neighbors, a, b}) > most:
+            break
+        neighbors.setdefault(a, []).append(b)
+        neighbors.setdefault(b, []).append(a)
+        kept.append((a, b, max(value, 0)))
+    return kept, neighbors
 
 
 def _depth_first(neighbors: dict[Any, list[Any]]) -> Sequence[Any]:

@@ -8,45 +8,59 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory.plot.style import axes, literal
+from infotheory.plot.style import axes, escaped, label_text, shortenings
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_SHORTEST = 8
+#: The entries of a legend: a handle and a label.
+Key = list[tuple[Any, str]]
+
+POINTS_PER_INCH = 72
+_SMALLEST_FONT = 6
+_LARGEST_FONT = 9
+#: The font shrinks until a panel is so many ems wide and high.
+_EMS_ACROSS = 40
+_EMS_DOWN = 26
+#: Hinting can widen text by a few percent.
+_HINTING = 1.08
+#: How far a drawing may be enlarged to fill its axes.
+_MOST_ZOOM = 1.3
+#: The width in ems of a letter that the font lacks.
+_UNKNOWN_LETTER = 1.2
 
 
 class Panel:
     """`ax` with its share of the figure, or a new figure of at most `size` inches."""
 
     def __init__(self, ax: "Axes | None", size: tuple[float, float] = (6.4, 4.0)) -> None:
-        self.own, self.ax = ax is None, axes(ax, size)
+        #: Whether the figure was made here, and so may be resized.
+        self.own = ax is None
+        self.ax = axes(ax, size)
         self.figure: Any = self.ax.figure.figure
         self.width, self.height = self._points(self._share())
-        self.font = float(np.clip(min(self.width / 40, self.height / 26), 6, 9))
+        fitting = min(self.width / _EMS_ACROSS, self.height / _EMS_DOWN)
+        self.font = float(np.clip(fitting, _SMALLEST_FONT, _LARGEST_FONT))
         self.ax.tick_params(labelsize=self.font)
 
     def resize(self, width: float, height: float) -> None:
         """Fit a new figure to what it holds. A user's figure keeps its size."""
         if self.own:
-            self.width, self.height = width, height
-            self.figure.set_size_inches(width / 72, height / 72)
+            self.width = width
+            self.height = height
+            self.figure.set_size_inches(width / POINTS_PER_INCH, height / POINTS_PER_INCH)
 
     def measure(self, text: str) -> float:
         """The width of `text`, with slack for hinting."""
         from matplotlib import font_manager
 
         face = font_manager.findfont(font_manager.FontProperties())
-        return 1.08 * self.font * sum(_advance(face, letter) for letter in text)
+        return _HINTING * self.font * sum(_advance(face, letter) for letter in text)
 
     def cut(self, label: Any, width: float) -> str:
         """A user's `label` as literal text, shortened to `width`."""
-        for letters in range(60, _SHORTEST - 1, -1):
-            if self.measure(text := literal(label, letters)) <= width:
-                return text
-        while len(text) > 2 and self.measure(text) > width:
-            text = f"…{text[2:]}"
-        return text
+        forms = shortenings(label_text(label))
+        return escaped(next((form for form in forms if self.measure(form) <= width), "…"))
 
     def wrap(self, text: str, width: float) -> str:
         """`text` broken between words into lines of `width`."""
@@ -56,57 +70,64 @@ class Panel:
             lines.append(first)
             for word in rest:
                 longer = f"{lines[-1]} {word}"
-                lines[-1:] = [longer] if self.measure(longer) <= width else [lines[-1], word]
+                if self.measure(longer) <= width:
+                    lines[-1] = longer
+                else:
+                    lines.append(word)
         return "\n".join(lines)
 
     def finish(
         self, *titles: str, x: str = "", y: str = "", key: Sequence[tuple[Any, str]] = ()
     ) -> "Axes":
         """Add the title's lines, the axis labels and a legend above the plot, and make them fit."""
-        ax, font = self.ax, self.font
+        ax = self.ax
+        font = self.font
         for offset in (ax.xaxis.offsetText, ax.yaxis.offsetText):
             offset.set_fontsize(font)
         for _ in range(3):  # the labels take room from the axes, whose size decides their wrapping
-            width, height = self._points(ax.bbox)
+            width, height = self.axes_size()
             ax.set_xlabel(self.wrap(x, width), fontsize=font)
             ax.set_ylabel(self.wrap(y, height + 2 * font), fontsize=font)
             title = self.wrap("\n".join(filter(None, titles)), width)
             ax.set_title(title, fontsize=font, pad=5 + self._legend(key, width), y=1)
             self._settle()
-            if np.allclose(self._points(ax.bbox), (width, height), atol=2):
+            if np.allclose(self.axes_size(), (width, height), atol=2):
                 break
         self._thin_ticks()
         return ax
 
     def canvas(self, width: float, height: float) -> float:
         """Make the finished axes a sheet of this size, y downward. Gives the font that fits."""
-        room = self._points(self.ax.bbox)
-        if self.own and room[1] > (needed := height * max(1, min(room[0] / width, 1.3))):
-            self.resize(self.width, self.height - room[1] + needed)
+        across, down = self.axes_size()
+        needed = height * np.clip(across / width, 1, _MOST_ZOOM)
+        if self.own and down > needed:
+            self.resize(self.width, self.height - down + needed)
             self._settle()
-            room = self._points(self.ax.bbox)
-        scale = min(room[0] / width, room[1] / height, 1.3)
-        spare = (room[0] / scale - width) / 2, (room[1] / scale - height) / 2
-        self.ax.set(xlim=(-spare[0], width + spare[0]), ylim=(height + spare[1], -spare[1]))
+            across, down = self.axes_size()
+        scale = min(across / width, down / height, _MOST_ZOOM)
+        side_margin = (across / scale - width) / 2
+        top_margin = (down / scale - height) / 2
+        self.ax.set_xlim(-side_margin, width + side_margin)
+        self.ax.set_ylim(height + top_margin, -top_margin)
         return float(self.font * scale)
 
+    def axes_size(self) -> Array:
+        """The width and the height of the axes as they now are."""
+        return self._points(self.ax.bbox)
+
     def _points(self, box: Any) -> Array:
-        return np.asarray(box.size * 72 / self.figure.dpi)
+        return np.asarray(box.size * POINTS_PER_INCH / self.figure.dpi)
 
     def _share(self) -> Any:
         """The axes' cell of the figure's grid, margins included, in pixels."""
-        ax, spec = self.ax, self.ax.get_subplotspec()
+        ax = self.ax
+        spec = ax.get_subplotspec()
         if spec is None or spec.get_topmost_subplotspec() != spec:
             return ax.bbox.frozen()
         grid: Any = spec.get_gridspec()
-        xs, ys = (
-            np.cumsum([0, *ratios])[[span.start, span.stop]] / sum(ratios)
-            for ratios, span in [
-                (grid.get_width_ratios(), spec.colspan),
-                (grid.get_height_ratios(), spec.rowspan),
-            ]
-        )
-        cell = ax.bbox.frozen().from_extents(xs[0], 1 - ys[1], xs[1], 1 - ys[0])
+        left, right = _span_shares(grid.get_width_ratios(), spec.colspan)
+        top, bottom = 1 - _span_shares(grid.get_height_ratios(), spec.rowspan)
+        cell = ax.bbox.frozen().from_extents(left, bottom, right, top)
         return cell.transformed(ax.figure.transSubfigure)
 
     def _legend(self, key: Sequence[tuple[Any, str]], width: float) -> float:
@@ -135,11 +156,13 @@ class Panel:
 
     def _settle(self) -> None:
         """Run the figure's layout or, if it has none, pull the axes in until the labels fit."""
-        ax, engine = self.ax, self.figure.get_layout_engine()
+        ax = self.ax
+        engine = self.figure.get_layout_engine()
         if engine is not None:
             engine.execute(self.figure)
         elif ax.get_subplotspec() is not None and ax.get_axes_locator() is None:
-            inward, needed = np.array([1, 1, -1, -1]), ax.get_tightbbox(for_layout_only=True)
+            inward = np.array([1, 1, -1, -1])  # for the left, bottom, right and top
+            needed = ax.get_tightbbox(for_layout_only=True)
             assert needed is not None
             cell = self._share()
             if np.allclose(cell.extents, ax.bbox.extents):  # a nested grid has no margins to keep
@@ -157,10 +180,17 @@ class Panel:
             low, high = sorted(ax.get_xlim())
             ticks = zip(ax.get_xticks(), ax.get_xticklabels(), strict=False)
             shown = [(at, label) for at, label in ticks if low <= at <= high]
-            boxes = [label.get_window_extent().padded(self.figure.dpi / 36) for _, label in shown]
+            gap = 2 * self.figure.dpi / POINTS_PER_INCH
+            boxes = [label.get_window_extent().padded(gap) for _, label in shown]
             if not any(a.overlaps(b) for a, b in itertools.pairwise(boxes)):
                 return
             ax.set_xticks([at for at, _ in shown[::2]], [t.get_text() for _, t in shown[::2]])
+
+
+def _span_shares(ratios: Sequence[float], span: range) -> Array:
+    """Where a span of a grid's rows or columns starts and stops, as shares of the whole."""
+    bounds = np.cumsum([0, *ratios]) / sum(ratios)
+    return np.asarray(bounds[[span.start, span.stop]])
 
 
 @functools.cache
@@ -170,9 +200,11 @@ def _advance(face: Any, letter: str) -> float:
 
     font = font_manager.get_font(face)
     if not font.get_char_index(ord(letter)):
-        return 1.2
-    font.set_size(100, 72)
-    return float(font.load_char(ord(letter)).linearHoriAdvance / 65536 / 100)
+        return _UNKNOWN_LETTER
+    size = 100
+    font.set_size(size, POINTS_PER_INCH)
+    points = font.load_char(ord(letter)).linearHoriAdvance / 2**16  # FreeType's fixed point
+    return float(points / size)
 
 
 def largest(sizes: Array, most: int) -> Array:

@@ -44,7 +44,8 @@ def lagged_information(result: Any, *, level: float = 0.05, ax: "Axes | None" = 
             "result holds no mutual information by lag; pass what lagged_mutual_information or "
             "lagged_mutual_information_test returns"
         )
-    ax, frame = axes(ax), frame.sort_index()
+    ax = axes(ax)
+    frame = frame.sort_index()
     values = frame["mutual_information"]
     ax.plot(values, color=COLORS[len(ax.lines) % len(COLORS)], marker="o", markersize=4)
     if "adjusted_pvalue" in frame:

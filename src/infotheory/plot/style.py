@@ -1,5 +1,7 @@
 """What the plots share: colours, axes, and users' labels as plain text."""
 
+import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, cast
 
 from infotheory._base.checks import require
@@ -11,6 +13,11 @@ if TYPE_CHECKING:
 #: Okabe and Ito's palette, which readers with any common colour blindness can tell apart.
 COLORS = ["#0072B2", "#E69F00", "#009E73", "#CC79A7", "#56B4E9", "#D55E00", "#F0E442", "#000000"]
 GREY = "#8C8C8C"
+#: Characters in the longest label that is ever drawn whole.
+LONGEST_LABEL = 80
+#: Where a word ends: before a separator, or where lower case turns to upper.
+_WORD_END = re.compile(r"(?<=[^\W_])(?=[\s_\-/:;]|[.,](?!\d))|(?<=[a-z])(?=[A-Z])")
+_SEPARATORS = " _-/:;.,"
 
 
 def axes(ax: "Axes | None", size: tuple[float, float] = (6.4, 4.0)) -> "Axes":
@@ -25,9 +32,31 @@ def axes(ax: "Axes | None", size: tuple[float, float] = (6.4, 4.0)) -> "Axes":
     return cast("Axes", ax)
 
 
-def literal(label: Any, width: int = 28) -> str:
-    """`label` cut to `width`, in a form that Matplotlib will not read as mathematics."""
-    text = "missing" if label is None else printable(label)
-    if len(text) > width:  # names often differ only at the end
-        text = f"{text[: width - 7]}…{text[-6:]}"
+def label_text(label: Any) -> str:
+    return "missing" if label is None else printable(label)
+
+
+def escaped(text: str) -> str:
+    """`text` in a form that Matplotlib will not read as mathematics."""
     return text.replace("$", r"\$")
+
+
+def shortenings(text: str) -> Iterator[str]:
+    """`text`, and then ever shorter forms of it.
+
+    Whole words go first, from the middle, since names often differ only at the end. A word is cut
+    only when no word fits.
+    """
+    if len(text) <= LONGEST_LABEL:
+        yield text
+    ends = [found.start() for found in _WORD_END.finditer(text.rstrip(_SEPARATORS))]
+    if ends:
+        last_word = text[ends[-1] :].lstrip(_SEPARATORS)
+        heads = [text[:end] for end in reversed(ends) if end <= LONGEST_LABEL]
+        forms = [f"{head}…{last_word}" for head in heads if len(head) < ends[-1]]
+        forms.append(f"…{last_word}" if len(ends) > 1 else f"{text[: ends[0]]}…")
+        forms += [f"{head}…" for head in heads]
+        yield from (form for form in forms if len(form) <= LONGEST_LABEL)
+    for letters in range(min(len(text), LONGEST_LABEL) - 2, 0, -1):
+        tail = letters // 3
+        yield f"{text[: letters - tail]}…{text[len(text) - tail :]}"
