@@ -46,11 +46,11 @@ def test_a_tuple_may_name_the_given_column():
     [
         (["b", "a", None] * 40, ["categorical"], "it holds labels"),
         ([f"row {i}" for i in range(120)], ["identifier"], "no label occurs twice"),
-        (np.arange(120), ["identifier"], "it numbers the rows"),
-        (np.arange(120) % 4, ["discrete"], "it has 4 distinct values"),
-        (np.sqrt(np.arange(120)), ["binned"], "it has 120 distinct values"),
-        (np.arange(120) % 24, ["categorical"], "its whole numbers repeat as category codes do"),
-        (np.arange(120) % 40, ["binned", "categorical"], "it has 40 distinct values"),
+        (["<1", *np.sqrt(np.arange(119))], ["binned"], "it has many values, which are ordered"),
+        (np.arange(120) % 4, ["discrete"], "it has few values"),
+        (np.sqrt(np.arange(120)), ["binned"], "it has many values, which are ordered"),
+        (np.arange(120) % 24, ["categorical"], "its values repeat as category codes do"),
+        (np.arange(120) % 40, ["binned", "categorical"], "it has many values, which are ordered"),
     ],
 )
 def test_a_plan_says_why_and_codes_a_chunk_as_the_whole(values, treated_as, reason):

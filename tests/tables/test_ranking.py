@@ -52,7 +52,7 @@ def test_a_raw_table():
     data = pd.DataFrame(
         {
             "name": [f"row {i}" for i in range(n)],
-            "row": np.argsort(np.argsort(y, kind="stable")) * 2 + 1000,
+            "row": np.arange(n) + 1,
             "amount": rng.normal(size=n) + y,
             "when": pd.Timestamp("2020")
             + pd.to_timedelta(rng.integers(900, size=n) + 300 * y, "D"),
@@ -76,7 +76,7 @@ def test_a_raw_table():
     assert ranking.levels["rare"] > 1
     assert ranking.missing["gaps"] == data.gaps[data.y.notna()].isna().sum()
     assert (ranking.attrs["rows"], ranking.attrs["rows_without_target"]) == (2970, 30)
-    shuffled = data.sample(frac=1, random_state=0)
+    shuffled = data.sample(frac=1, random_state=0).assign(row=np.arange(n))
     for other in (shuffled, pl.from_pandas(data), pa.Table.from_pandas(data), data.to_dict("list")):
         pd.testing.assert_frame_equal(it.rank_features(other, "y", n_jobs=3), ranking)
     forced = it.rank_features(data, "y", categorical="age", continuous=["code", "row"], bins=4)

@@ -20,6 +20,8 @@ CALLS = [
     lambda data: it.select_features(data, "y", k=2, method="mrmr"),
     lambda data: it.find_interactions(data, "y", top=2),
     lambda data: it.mutual_information_matrix(data),
+    lambda data: it.rank_features(data, "y", weights="code", weight_kind="frequency", exclude="id"),
+    lambda data: it.rank_features(data, "y", weights="code", weight_kind="sampling", given="late"),
     lambda data: it.mutual_information_matrix(data, given="late", estimator="chance"),
     lambda data: it.select_features(data, "y", k=2, method="cmim", given="late"),
     lambda data: it.find_interactions(data, "y", top=2, given=["late", "gaps"]),
@@ -90,14 +92,28 @@ def test_past_the_limit_on_levels(frame, parquet, monkeypatch):
     for target in ("y", "amount"):
         sketched, exact = it.rank_features(parquet, target), it.rank_features(frame, target)
         np.testing.assert_allclose(sketched.score, exact.score[sketched.index], atol=0.01)
-    frame.assign(id=frame.id.str[:-1] + frame.late).to_parquet(parquet)
-    monkeypatch.setattr(summaries, "MOST_LEVELS", 300)
-    assert it.rank_features(parquet, "y").treated_as["id"] == "too many levels"
-    with pytest.raises(ValueError, match=r"more levels than .*at most 300"):
+    with pytest.raises(ValueError, match="identifier"):
         it.rank_features(parquet, "id")
     monkeypatch.setattr(from_samples, "MOST_VALUES", 8000)
     with pytest.raises(ValueError, match="more than 1,000 distinct rows"):
         it.JointDistribution.from_samples(parquet)
+
+
+@pytest.mark.parametrize("label", [str, int])
+def test_many_labels_keep_their_score(label, tmp_path, monkeypatch):
+    """No label repeats within a chunk, so each chunk alone looks like an identifier."""
+    monkeypatch.setattr(readers, "BATCH_BYTES", 2**12)
+    monkeypatch.setattr(summaries, "MOST_LEVELS", 300)
+    users = np.tile(np.arange(2000), 4)
+    y = np.random.default_rng(0).integers(2, size=2000)[users]
+    data = pd.DataFrame({"user": [label(7 * user) for user in users], "y": y})
+    data.to_parquet(tmp_path / "t.parquet", row_group_size=500)
+    ranking = it.rank_features(tmp_path / "t.parquet", "y")
+    assert ranking.score["user"] > 0.7
+    assert_same(ranking, it.rank_features(data, "y"))
+    monkeypatch.setattr(summaries, "MOST_LABELS", 1000)
+    with pytest.raises(ValueError, match="more than 1,000 labels"):
+        it.rank_features(tmp_path / "t.parquet", "y", categorical="user")
 
 
 def test_what_needs_rows_in_memory_says_so(frame, parquet):

@@ -4,6 +4,8 @@ from typing import Protocol, cast
 
 from infotheory.counts import guards
 from infotheory.counts.contingency import Contingency
+from infotheory.data.encoding import Coded
+from infotheory.data.levels import rounding_leaders
 from infotheory.data.variables import Variables, missing_error
 
 
@@ -52,6 +54,8 @@ def count_rows(variables: Variables) -> Contingency:
     table = Contingency.from_columns(
         list(columns.values()), variables.weights, variables.options.n_jobs
     )
+    if not variables.options.categorical:
+        table = without_rounding_error(table)
     if missing == "category":
         return table
     complete = table
@@ -65,3 +69,20 @@ def count_rows(variables: Variables) -> Contingency:
     if not len(complete.counts):
         raise ValueError('no rows are left once missing values are dropped; try missing="category"')
     return table if complete is table else complete.compact()[0]
+
+
+def without_rounding_error(table: Contingency) -> Contingency:
+    """The labeled table, with floats that only rounding error parts as one outcome."""
+    merged = {
+        axis: leaders[table.codes[axis]]
+        for axis, alphabet in enumerate(table.alphabets)
+        if (leaders := rounding_leaders(alphabet.column)) is not None
+    }
+    if not merged:
+        return table
+    axes = [
+        Coded(merged.get(axis, codes), 0, size)
+        for axis, (codes, size) in enumerate(zip(table.codes, table.shape, strict=True))
+    ]
+    recounted = Contingency.from_codes(axes, table.counts)
+    return recounted._replace(alphabets=table.alphabets).compact()[0]

@@ -1,6 +1,7 @@
 """Labels that have a size and an order, as an array that can be sorted and cut into bins."""
 
 import datetime
+import re
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -12,6 +13,10 @@ from infotheory.data.containers import is_a
 
 #: The microseconds on either side of zero that can also be held as 64-bit nanoseconds.
 _NANOSECOND_RANGE = 2**63 // 1000
+#: Digits that start with a needless 0 are a code, such as a postal one.
+_WHOLE = r"[-+]?(0|[1-9][0-9]{0,17})"
+_DECIMAL = r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9](?=[eE][-+]))([eE][-+]?[0-9]+)?"
+_ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}.*"
 
 
 def amounts_of(labels: list[Any]) -> Array | None:
@@ -27,6 +32,21 @@ def amounts_of(labels: list[Any]) -> Array | None:
         return np.array(labels, "M8[s]") if days_only else _finest(list(map(_date, labels)), "M8")
     if all(isinstance(x, datetime.timedelta | datetime.time | np.timedelta64) for x in examples):
         return _finest(list(map(_duration, labels)), "m8")
+    return None
+
+
+def amount_in(text: str) -> Any:
+    """The number or the ISO 8601 date that `text` spells, or None."""
+    text = text.strip()
+    if re.fullmatch(_DECIMAL, text):
+        return float(text)
+    if re.fullmatch(_WHOLE, text):
+        return int(text)
+    if re.fullmatch(_ISO_DATE, text):
+        try:
+            return datetime.datetime.fromisoformat(text)
+        except ValueError:
+            return None
     return None
 
 

@@ -1,108 +1,64 @@
 """What a column is, and how it becomes codes. Every guess about a column is made in this file.
 
-The rules serve three kinds of caller:
+A column is labels, or ordered amounts with special labels among them: missing values, stray text,
+and values far more frequent than their neighbors. The rules serve three kinds of caller:
 
 - Table functions must score every column, so they ask for a `ColumnPlan`: `candidate_plans`.
 - A measure that returns a bare number guesses nothing, and refuses measurements:
   `looks_continuous`, `check_classes`.
 - Neighbors and splits work on amounts as they are: `are_classes`, `needs_threshold`.
-
-All of them start from `as_ordered`, which tells amounts from labels by type.
 """
 
 import dataclasses
 from collections.abc import Hashable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory._base.checks import is_collection, plural
-from infotheory.data.bins import Survey, bins_of, check_edges, default_bins, survey, widened
+from infotheory._base.checks import is_collection
+from infotheory.data.bins import check_edges, default_bins, widened
+from infotheory.data.coding import (
+    BINNED,
+    CATEGORICAL,
+    DISCRETE,
+    IDENTIFIER,
+    Amounts,
+    ColumnPlan,
+    split_text,
+)
 from infotheory.data.columns import Column, as_ordered
-from infotheory.data.encoding import Coded, encode, label_order
+from infotheory.data.encoding import Coded, encode, python_labels
 from infotheory.data.frames import column_title
-
-#: Labels, each with its own code.
-CATEGORICAL = "categorical"
-#: Amounts with so few values that each has its own code.
-DISCRETE = "discrete"
-#: Amounts that are cut into bins.
-BINNED = "binned"
-#: A different value in every row, which says nothing of a new row. It is coded as a constant.
-IDENTIFIER = "identifier"
-#: Labels in a file that are too many to count. They are coded as a constant.
-TOO_MANY = "too many levels"
-#: Whole numbers that repeat, and may be amounts or category codes. No plan ends up so.
-UNSETTLED = "unsettled"
+from infotheory.data.levels import Levels, find_levels
+from infotheory.data.partitions import COARSE, FINE, VALUES, Cuts, cut_columns
 
 #: Distinct numbers up to which a column may pass for a set of levels, as a rating scale does.
 FEW_VALUES = 20
-#: Mean rows a value from which frequencies alone can show that whole numbers are category codes.
-#: A target gives a second chance, so with one the first test can afford to be stricter.
-_ROWS_PER_CODE = 5
-_ROWS_PER_CODE_WITH_TARGET = 30
+#: Mean rows a value from which whole numbers may be category codes.
+ROWS_TO_REPEAT = 3
+#: Mean rows a value from which their frequencies alone can show it, in a target and in a feature.
+#: Pairs of features square the levels, so a wrong guess about one costs more.
+ROWS_PER_CLASS = 5
+ROWS_PER_CODE = 20
 #: About the upper 1% point of chi-squared with three degrees of freedom.
 _KRUSKAL_WALLIS_LIMIT = 11
+#: Text is stray only beside this many times as many distinct amounts.
+_AMOUNTS_PER_STRAY = 2
 
-
-@dataclasses.dataclass(frozen=True)
-class ColumnPlan:
-    """What was decided for one column. It gives the same codes to any chunk of that column.
-
-    Codes run from 0 to ``size - 1``, and missing values take the last.
-    """
-
-    treated_as: str
-    #: Why, in words for a user.
-    reason: str
-    #: The number of codes.
-    size: int
-    #: The levels to report. They differ from `size` for a column that is coded as a constant.
-    levels: int
-    #: The rows without a value.
-    missing: int
-    #: For amounts, the greatest value of each bin but the last.
-    edges: Array | None = None
-    #: For labels, the code of each. None is the label of a missing value.
-    labels: Mapping[Any, int] | None = None
-
-    @classmethod
-    def from_edges(cls, treated_as: str, reason: str, edges: Array, missing: int) -> "ColumnPlan":
-        size = len(edges) + (2 if missing else 1)
-        return cls(treated_as, reason, size, size, missing, edges=edges)
-
-    @classmethod
-    def from_labels(cls, reason: str, labels: list[Any], missing: int) -> "ColumnPlan":
-        codes = {labels[i]: code for code, i in enumerate(label_order(labels))}
-        return cls(CATEGORICAL, reason, len(codes), len(codes), missing, labels=codes)
-
-    @classmethod
-    def constant(cls, treated_as: str, reason: str, levels: int, missing: int) -> "ColumnPlan":
-        return cls(treated_as, reason, 1, levels, missing)
-
-    def encode(self, column: Column) -> Array:
-        """Each row's code, in bytes if they fit."""
-        dtype = np.uint8 if self.size <= 256 else np.int32
-        absent = column.missing()
-        if self.size == 1 or (absent is not None and absent.all()):
-            return np.full(len(column.values), self.size - 1, dtype)
-        if self.labels is not None:
-            coded = encode(column)
-            # A container may list labels that no row has. Any code will do for those.
-            known = [self.labels.get(label, 0) for label in coded.labels_of(np.arange(coded.size))]
-            return np.array(known, dtype)[coded.codes()]
-        amounts = as_ordered(column._replace(categorical=False))
-        assert amounts is not None and self.edges is not None
-        codes = bins_of(amounts.values, self.edges).astype(dtype, copy=False)
-        if absent is not None:
-            codes[absent] = self.size - 1
-        return codes
+#: Why a column is treated so, where nothing more particular is to be said.
+REASONS = {
+    CATEGORICAL: "it holds labels",
+    DISCRETE: "it has few values",
+    BINNED: "it has many values, which are ordered",
+    IDENTIFIER: "it numbers the rows",
+}
+CODES_REASON = "its values repeat as category codes do"
 
 
 @dataclasses.dataclass(frozen=True)
 class Overrides:
-    """What the user settled with `categorical`, `continuous` and `bins`, by column name."""
+    """What the user settled with `categorical`, `continuous` and `bins`, and what the job needs."""
 
     categorical: frozenset[Hashable] = frozenset()
     #: For each column that must be binned: its bins or edges, or None for the usual number.
@@ -111,6 +67,8 @@ class Overrides:
     bins: int | None = None
     #: How many columns meet in one table of the job. The more, the coarser their bins.
     dimensions: int = 1
+    #: Whether the job scores several nested partitions of a column, and pays for the choice.
+    nested: bool = False
 
     def names(self) -> set[Hashable]:
         return {*self.categorical, *self.continuous}
@@ -124,65 +82,143 @@ class Overrides:
         return max(self.bins or default_bins(rows), min(FEW_VALUES, rows // 2))
 
 
+class BlockPlan(NamedTuple):
+    """The plans of many columns of numbers."""
+
+    cuts: Cuts
+    #: For each column, whether it has too many values to give each a code.
+    binned: Array
+    #: For each column, whether it is binned, and yet its values repeat as category codes would.
+    may_be_codes: Array
+
+
+def plan_block(
+    levels: Levels, rows: int, overrides: Overrides, could_be_codes: Array, must_bin: bool = False
+) -> BlockPlan:
+    """Plan many columns at once. `could_be_codes` says of each whether its type allows that."""
+    bins = overrides.bins_for(rows)
+    distinct = levels.distinct()
+    binned = distinct > (bins if must_bin else overrides.few_for(rows))
+    may_be_codes = binned & could_be_codes & (levels.present() >= ROWS_TO_REPEAT * distinct)
+    # Someone who asks for a number of bins gets those.
+    finest = np.full(len(distinct), COARSE if overrides.bins else FINE)
+    if overrides.nested and not overrides.bins:
+        finest[may_be_codes] = VALUES
+        may_be_codes[:] = False
+    cuts = cut_columns(levels, bins, binned, finest, overrides.nested)
+    return BlockPlan(cuts, binned, may_be_codes)
+
+
 def candidate_plans(
     name: Hashable,
     column: Column,
     overrides: Overrides,
     repeats: Array | None = None,
-    *,
-    has_target: bool = False,
-    is_feature: bool = True,
+    rows_per_code: int = ROWS_PER_CLASS,
 ) -> list[ColumnPlan]:
     """The plausible readings of a column, the likeliest first. None of them saw a target.
 
-    Each row stands for `repeats` rows. Row numbers are identifiers only in a feature: as a target
-    or a condition they are amounts.
+    Each row stands for `repeats` rows.
     """
     rows = len(column.values) if repeats is None else int(repeats.sum())
-    absent = column.missing()
-    missing = count_missing(absent, repeats)
+    missing = count_missing(column.missing(), repeats)
     must_bin = name in overrides.continuous
     must_keep = name in overrides.categorical
-    amounts = as_ordered(column._replace(categorical=False) if must_bin else column)
-    if must_bin and amounts is None and missing < rows:
-        raise ValueError(f"{column_title(name)} holds labels and cannot be binned; pass numbers")
-    if amounts is None or must_keep or missing == rows:
+    if must_keep or missing == rows:
         return [_plan_labels(column, rows, missing, must_keep)]
+    amounts = read_amounts(column, 0 if must_bin else overrides.few_for(rows))
+    if amounts is None and must_bin:
+        raise ValueError(f"{column_title(name)} holds labels and cannot be binned; pass numbers")
+    if amounts is None:
+        return [_plan_labels(column, rows, missing, must_keep)]
+    return amount_plans(name, amounts, overrides, repeats, rows, missing, rows_per_code)
 
-    present = slice(None) if absent is None else ~absent
-    values = amounts.values[present]
+
+def amount_plans(
+    name: Hashable,
+    amounts: Amounts,
+    overrides: Overrides,
+    repeats: Array | None,
+    rows: int,
+    missing: int,
+    rows_per_code: int = ROWS_PER_CLASS,
+) -> list[ColumnPlan]:
+    """`candidate_plans` for a column that has been read as amounts."""
+    must_bin = name in overrides.continuous
     asked = overrides.continuous.get(name)
     if is_collection(asked):
-        edges = check_edges(column_title(name), asked, values)
-        return [ColumnPlan.from_edges(BINNED, "its edges were given", edges, missing)]
+        edges = check_edges(column_title(name), asked, amounts.values)
+        return [ColumnPlan.from_edges(BINNED, "its edges were given", amounts, edges, missing)]
+    if asked:
+        overrides = dataclasses.replace(overrides, bins=asked)
+    levels = levels_of(amounts, repeats)
+    could_be_codes = np.array([not must_bin and could_hold_codes(amounts, levels)])
+    block = plan_block(levels, rows, overrides, could_be_codes, must_bin)
 
-    bins = asked or overrides.bins_for(rows)
-    few = bins if must_bin else overrides.few_for(rows)
-    ordered, repeats = _sorted(widened(values), None if repeats is None else repeats[present])
-    found = survey(ordered, repeats, np.array([0, len(ordered)]), bins, few)
-    edges = found.edges[0, : found.cuts[0]].astype(values.dtype)
-    if must_bin:
-        return [ColumnPlan.from_edges(BINNED, "bins were asked for", edges, missing)]
-
-    if values.dtype.kind in "mM":  # days in a row are no row numbers, nor are dates codes
-        found.whole[0] = False
-    verdict = verdicts(found, rows - missing, few)[0]
-    if verdict == IDENTIFIER and is_feature:
-        return [ColumnPlan.constant(IDENTIFIER, "it numbers the rows", rows - missing, missing)]
-    reason = f"it has {plural(int(found.distinct[0]), 'distinct value')}"
+    dtype = amounts.values.dtype
+    treated_as = BINNED if must_bin or block.binned.item() else DISCRETE
+    reason = "bins were asked for" if must_bin else REASONS[treated_as]
+    edges = block.cuts.edges.astype(dtype)
+    special = python_labels(levels.values[block.cuts.special].astype(dtype))
     plan = ColumnPlan.from_edges(
-        DISCRETE if verdict == DISCRETE else BINNED, reason, edges, missing
+        treated_as, reason, amounts, edges, missing, block.cuts.depths, special
     )
-    if verdict != UNSETTLED:
+    if not block.may_be_codes.item():
         return [plan]
-
-    levels, counts = _runs(ordered, repeats)
-    reason = "its whole numbers repeat as category codes do"
-    as_codes = ColumnPlan.from_edges(CATEGORICAL, reason, levels[:-1].astype(values.dtype), missing)
-    enough = _ROWS_PER_CODE_WITH_TARGET if has_target else _ROWS_PER_CODE
-    if counts.mean() >= enough and not _has_shape(counts):
+    counts = levels.counts()
+    as_codes = plan_codes(amounts, levels, missing)
+    if counts.mean() >= rows_per_code and not _has_shape(counts):
         return [as_codes]
     return [plan, as_codes]
+
+
+def read_amounts(column: Column, few: int) -> Amounts | None:
+    """The column as amounts, or None if it is labels.
+
+    Text and categories count as amounts only if they have more than `few` values: with no more,
+    each gets a code either way. With `few` of 0, the user has said that these are amounts.
+    """
+    is_declared = few == 0
+    plain = as_ordered(column._replace(categorical=False) if is_declared else column)
+    if plain is not None:
+        return Amounts(plain.values, plain.missing())
+    if column.labels is None or len(column.labels) <= few:
+        return None
+    if column.ordered:
+        return Amounts(column.values, column.missing(), order=column.labels)
+    if column.categorical and not is_declared:
+        return None
+    amounts = split_text(column, most_strays=FEW_VALUES)
+    if amounts is None:
+        return None
+    distinct = len(column.labels) - len(amounts.strays)
+    if distinct <= few or distinct < _AMOUNTS_PER_STRAY * len(amounts.strays):
+        return None
+    # Whole numbers that no stray word forced into text were made text on purpose.
+    is_meant_as_text = amounts.values.dtype.kind in "iu" and not amounts.strays
+    return None if is_meant_as_text and not is_declared else amounts
+
+
+def levels_of(amounts: Amounts, repeats: Array | None) -> Levels:
+    present = slice(None) if amounts.absent is None else ~amounts.absent
+    values = widened(amounts.values[present])
+    bounds = np.array([0, len(values)])
+    if repeats is None:
+        return find_levels(np.sort(values), None, bounds)
+    order = values.argsort()
+    return find_levels(values[order], repeats[present][order], bounds)
+
+
+def could_hold_codes(amounts: Amounts, levels: Levels) -> bool:
+    """Whether the values are of a type that people use for categories: whole numbers or text."""
+    is_whole = amounts.values.dtype.kind not in "mM" and bool(levels.are_whole().item())
+    return is_whole or amounts.is_text
+
+
+def plan_codes(amounts: Amounts, levels: Levels, missing: int) -> ColumnPlan:
+    """The plan that gives each of the amounts a code of its own."""
+    edges = levels.values[:-1].astype(amounts.values.dtype)
+    return ColumnPlan.from_edges(CATEGORICAL, CODES_REASON, amounts, edges, missing)
 
 
 def count_missing(absent: Array | None, repeats: Array | None) -> int:
@@ -191,24 +227,27 @@ def count_missing(absent: Array | None, repeats: Array | None) -> int:
     return int(np.count_nonzero(absent) if repeats is None else repeats[absent].sum())
 
 
-def verdicts(found: Survey, rows: int, few: int) -> Array:
-    """How to treat each surveyed column of numbers. A later rule outranks an earlier one."""
-    present = rows - found.missing
-    repeating = present >= 3 * found.distinct
-    numbering = (found.distinct == present) & are_row_numbers(present, found.span)
-    treated_as = np.full(len(present), BINNED, object)
-    treated_as[found.whole & repeating] = UNSETTLED
-    treated_as[found.whole & numbering] = IDENTIFIER
-    treated_as[found.distinct <= few] = DISCRETE
-    return treated_as
+def count_by_one(columns: Array) -> Array:
+    """For each row of a 2-D array of numbers, whether each value is 1 more than the last."""
+    length = columns.shape[1]
+    found = columns[:, -1].astype(np.float64) == columns[:, 0].astype(np.float64) + (length - 1)
+    for j in np.flatnonzero(found):
+        found[j] = np.array_equal(columns[j], float(columns[j, 0]) + np.arange(length))
+    return np.asarray(found)
 
 
-def are_row_numbers(count: Any, span: Any) -> Any:
-    """Whether `count` distinct whole numbers lie so close that measurements would have had ties."""
-    consecutive = span + 1 == count
-    # As in the birthday problem, `count` draws from `span` values give count² / (2 span) ties.
-    ten_ties_expected = np.asarray(count, np.float64) ** 2 > 20 * span
-    return consecutive | ((span < 10 * count) & ten_ties_expected)
+def number_the_rows(columns: Array) -> Array:
+    """For each row of a 2-D array of numbers, whether it is 0, 1, 2, ... or 1, 2, 3, ...."""
+    starts_low = (columns[:, 0] == 0) | (columns[:, 0] == 1)
+    return np.asarray(starts_low & count_by_one(columns))
+
+
+def complete_numbers(column: Column) -> Array | None:
+    """The column's values, if they are numbers and none is missing."""
+    amounts = as_ordered(column)
+    if amounts is None or amounts.values.dtype.kind not in "iuf" or amounts.missing() is not None:
+        return None
+    return amounts.values
 
 
 def _plan_labels(column: Column, rows: int, missing: int, must_keep: bool) -> ColumnPlan:
@@ -218,23 +257,8 @@ def _plan_labels(column: Column, rows: int, missing: int, must_keep: bool) -> Co
     distinct = len(used) - 1 if missing else len(used)
     if not must_keep and distinct == present and present > max(rows / 2, 2):
         return ColumnPlan.constant(IDENTIFIER, "no label occurs twice", present, missing)
-    reason = "it was named as categorical" if must_keep else "it holds labels"
+    reason = "it was named as categorical" if must_keep else REASONS[CATEGORICAL]
     return ColumnPlan.from_labels(reason, coded.labels_of(used), missing)
-
-
-def _sorted(values: Array, repeats: Array | None) -> tuple[Array, Array | None]:
-    if repeats is None:
-        return np.sort(values), None
-    order = values.argsort()
-    return values[order], repeats[order]
-
-
-def _runs(ordered: Array, repeats: Array | None) -> tuple[Array, Array]:
-    """The distinct values of a sorted array, and the rows that have each."""
-    starts = np.append(0, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)
-    if repeats is None:
-        return ordered[starts], np.diff(starts, append=len(ordered))
-    return ordered[starts], np.add.reduceat(repeats, starts)
 
 
 def _has_shape(counts: Array) -> bool:

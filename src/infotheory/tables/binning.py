@@ -6,13 +6,18 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_choice, is_collection
-from infotheory.data.bins import bins_of, check_bins, check_edges, default_bins, survey, widened
+from infotheory.data.bins import bins_of, check_bins, check_edges, default_bins, widened
 from infotheory.data.columns import Column, as_ordered
 from infotheory.data.frames import read_columns
+from infotheory.data.levels import find_levels
+from infotheory.data.partitions import COARSE, cut_columns
 from infotheory.data.variables import MISSING, missing_error
 from infotheory.trees.description_length import description_length_cuts
 from infotheory.trees.features import fit_floats, midpoints
 from infotheory.trees.growing import read_classes
+
+#: The roundings between a column's ends and an edge of equal widths.
+_ROUNDINGS = 4
 
 
 def bin_edges(x: Any, *, method: str = "quantile", bins: Any = None, target: Any = None) -> Array:
@@ -146,9 +151,10 @@ def _find_edges(x: Any, method: str, bins: Any, target: Any) -> tuple[Array, Col
 def _equal_counts(values: Array, bins: int) -> Array:
     ordered = np.sort(values)
     wide = widened(ordered)
-    found = survey(wide, None, np.array([0, len(wide)]), bins, few=bins)
+    levels = find_levels(wide, None, np.array([0, len(wide)]))
+    cuts = cut_columns(levels, bins, levels.distinct() > bins, np.array([COARSE]), nested=False)
     # Cutting halfway to the next value, and not at a bin's last, is fair to rows not yet seen.
-    above = np.searchsorted(wide, found.edges[0, : found.cuts[0]], side="right")
+    above = np.searchsorted(wide, cuts.edges, side="right")
     return midpoints(ordered[above - 1], ordered[above], not fit_floats(values))
 
 
@@ -165,7 +171,21 @@ def _equal_widths(values: Array, bins: int) -> Array:
         steps = [int(low) + (int(high) - int(low)) * i // bins for i in range(1, bins)]
         return np.unique(np.array(steps, values.dtype))
     halves = np.linspace(float(low) / 2, float(high) / 2, bins + 1)  # the whole range may overflow
-    return np.unique(2 * halves[1:-1])
+    return np.unique(_on_nearest_values(2 * halves[1:-1], values))
+
+
+def _on_nearest_values(edges: Array, values: Array) -> Array:
+    """The edges, each raised to any value that only rounding has left above it, as 0.9 is above
+    3 × 0.3."""
+    if not len(edges):
+        return edges
+    precision = np.finfo(values.dtype if values.dtype.kind == "f" else np.float64).eps
+    width = float(edges[0]) / 2 - float(values.min()) / 2
+    tolerance = min(_ROUNDINGS * float(precision) * float(abs(values).max()), width / 1000)
+    nearest = np.minimum((edges + tolerance).searchsorted(values), len(edges) - 1)
+    is_on_edge = (values > edges[nearest]) & (values <= edges[nearest] + tolerance)
+    np.maximum.at(edges, nearest[is_on_edge], values[is_on_edge])
+    return edges
 
 
 _UNSUPERVISED = {"quantile": _equal_counts, "uniform": _equal_widths}

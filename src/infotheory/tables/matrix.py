@@ -23,6 +23,9 @@ def mutual_information_matrix(
     data: Any,
     *,
     given: Any = None,
+    exclude: Any = None,
+    weights: Any = None,
+    weight_kind: str | None = None,
     norm: str | None = None,
     estimator: str = "plugin",
     categorical: Any = None,
@@ -44,6 +47,12 @@ def mutual_information_matrix(
     given
         A column's name, a list of names, or one value a row. Every quantity is then conditional on
         these. An empty list is no condition.
+    exclude
+        A name or a list of names of columns to leave out.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which repeats
+        its row, or a ``"sampling"`` weight. Fractions are sampling weights. Whole weights need
+        their kind wherever chance is subtracted or tested, which then uses the effective sample.
     norm
         Divide by a function of the two entropies, as `normalized_mutual_information` does:
         ``"arithmetic"``, ``"geometric"``, ``"min"``, ``"max"``, ``"joint"``.
@@ -54,8 +63,8 @@ def mutual_information_matrix(
     categorical, continuous
         The names of columns to keep as they are, and of columns to bin, whatever they look like.
     bins
-        How many bins a column of many numbers or dates gets, by default about the cube root of the
-        rows. Or a mapping from names to a number of bins or to edges.
+        How many bins a column of many numbers or dates gets, by default about the fourth root of
+        the rows, so that the cells of a pair fill. Or a mapping from names to bins or to edges.
     base
         The base of the logarithm: 2 for bits, ``math.e`` for nats.
     n_jobs
@@ -94,19 +103,20 @@ def mutual_information_matrix(
     if norm is not None:
         check_choice("norm", norm, NORMS)
 
-    def check_width(features: int) -> None:
-        matrices = 3 if corrects else 1  # the result, the chance terms, and a product among those
-        check_fits(
-            8 * features**2 * matrices,
-            f"a matrix of {features:,} columns",
-            "keep fewer, such as the best from rank_features",
-        )
-
     options = TableOptions(
-        given=given, categorical=categorical, continuous=continuous, bins=bins, n_jobs=n_jobs
+        given=given,
+        exclude=exclude,
+        weights=weights,
+        weight_kind=weight_kind,
+        categorical=categorical,
+        continuous=continuous,
+        bins=bins,
+        n_jobs=n_jobs,
+        dimensions=2,
+        needs_size=corrects,
     )
-    table = encode_table(data, options, check_width)
-    matrix = _fill_matrix(table, Scorer(table.rows, corrects), norm, nats)
+    table = encode_table(data, options, lambda features: check_matrix_fits(features, corrects))
+    matrix = fill_matrix(table, Scorer(table.rows, corrects), norm, nats)
     labels = table.index(table.features, None)
     frame = table.annotated(pd.DataFrame(matrix, labels, labels, copy=False), base)
     if norm is not None:
@@ -114,7 +124,17 @@ def mutual_information_matrix(
     return frame
 
 
-def _fill_matrix(table: Table, scorer: Scorer, norm: str | None, nats: float) -> Array:
+def check_matrix_fits(features: int, corrects: bool) -> None:
+    matrices = 3 if corrects else 1  # the result, the chance terms, and a product among those
+    check_fits(
+        8 * features**2 * matrices,
+        f"a matrix of {features:,} columns",
+        "keep fewer, such as the best from rank_features",
+    )
+
+
+def fill_matrix(table: Table, scorer: Scorer, norm: str | None, nats: float) -> Array:
+    """Every pair's information in units of `nats`, or as a share by `norm`."""
     margins = count_margins(table, scorer)
     sums = margins.feature_sums
     entropies = margins.entropies(scorer)

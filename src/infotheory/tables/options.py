@@ -7,6 +7,7 @@ from typing import Any
 from infotheory._base.checks import check_choice, check_jobs, generator, is_collection
 from infotheory.data.bins import check_bins
 from infotheory.data.plan import Overrides
+from infotheory.data.weights import WEIGHT_KINDS
 from infotheory.estimators.discrete import Chance, Plugin
 from infotheory.estimators.registry import ESTIMATORS
 
@@ -31,6 +32,9 @@ class TableOptions:
 
     target: Any = NO_TARGET
     given: Any = None
+    exclude: Any = None
+    weights: Any = None
+    weight_kind: str | None = None
     categorical: Any = None
     continuous: Any = None
     bins: Any = None
@@ -38,9 +42,21 @@ class TableOptions:
     #: Set by the function: how many columns meet in one of its tables. A column of many values
     #: gets about rows^(1 / (dimensions + 2)) bins, so that the cells fill.
     dimensions: int = 1
+    #: Set by the function: whether it subtracts chance or tests, so that the rows' number matters.
+    needs_size: bool = True
+    #: Set by the function: whether it scores the partitions in `Table.depths`.
+    nested: bool = False
+    #: Set by a function that tests by `Table.shuffles` where a condition needs them.
+    shuffle_seed: int | None = None
 
     def __post_init__(self) -> None:
         check_jobs(self.n_jobs)
+        if self.weight_kind is not None:
+            check_choice("weight_kind", self.weight_kind, WEIGHT_KINDS)
+            if self.weights is None:
+                raise ValueError(
+                    "weight_kind says what weights mean; pass weights, or leave it out"
+                )
         if self.target is None:
             raise TypeError("target is None; pass a column's name, or one value a row")
 
@@ -60,7 +76,7 @@ class TableOptions:
             usual_bins = check_bins(self.bins)
         if both := categorical & set(continuous):
             raise ValueError(f"{min(both, key=str)!r} is both categorical and binned; choose one")
-        return Overrides(categorical, continuous, usual_bins, self.dimensions)
+        return Overrides(categorical, continuous, usual_bins, self.dimensions, self.nested)
 
 
 def listed(names: Any) -> list[Any]:

@@ -1,5 +1,6 @@
 """Every column's information on a target, above chance and with a p-value."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -7,20 +8,20 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory._base.checks import unit
 from infotheory.counts import formulas
-from infotheory.data.plan import IDENTIFIER, TOO_MANY
+from infotheory.data.coding import CATEGORICAL, IDENTIFIER
+from infotheory.data.partitions import VALUES
 from infotheory.inference.false_discovery import qvalues
-from infotheory.tables.engine.scores import Scorer
-from infotheory.tables.engine.table import Table
+from infotheory.tables.engine.codes import expect_counting
+from infotheory.tables.engine.scores import Information, Scorer
+from infotheory.tables.engine.table import Score, Table
 from infotheory.tables.engine.tile_counts import Axis, TileCounts
+from infotheory.tables.engine.tiles import Tile
 from infotheory.tables.options import TableOptions, one_seed, subtracts_chance
 from infotheory.tables.reading import encode_table
+from infotheory.tables.resolution import Partitions, Ranked, rank_by_margins, rank_by_shuffles
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-#: What is found for each feature, in nats. No information can pass the ceiling, H(target | given).
-_RANKED = np.dtype([("score", float), ("plugin", float), ("pvalue", float), ("ceiling", float)])
 
 
 def rank_features(
@@ -28,6 +29,9 @@ def rank_features(
     target: Any,
     *,
     given: Any = None,
+    exclude: Any = None,
+    weights: Any = None,
+    weight_kind: str | None = None,
     estimator: str = "chance",
     categorical: Any = None,
     continuous: Any = None,
@@ -39,8 +43,13 @@ def rank_features(
     """Rank the columns by their mutual information with `target`, less what chance gives.
 
     A column X scores I(X; Y | Z) − E[I(X; Y | Z)], where Y is the target, Z is `given`, and the
-    mean is over all shuffles of Y within the levels of Z. Missing is a category, numbers and dates
-    with many values are binned, and identifiers score 0.
+    mean is over all shuffles of Y within the levels of Z. If Z is continuous, Y is shuffled among
+    rows that are neighbors in it. Missing is a category, and identifiers score 0.
+
+    Numbers and dates with many values are cut in a few ways: into three bins, into about the cube
+    root of the rows, and into those with the tails and any over-frequent values apart. Whole
+    numbers that repeat are also read as category codes. The best reading gives the score, and the
+    p-value pays for the choice.
 
     Parameters
     ----------
@@ -52,14 +61,20 @@ def rank_features(
     given
         A column's name, a list of names, or one value a row. Every quantity is then conditional on
         these. An empty list is no condition.
+    exclude
+        A name or a list of names of columns to leave out.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which repeats
+        its row, or a ``"sampling"`` weight. Fractions are sampling weights. Whole weights need
+        their kind wherever chance is subtracted or tested, which then uses the effective sample.
     estimator
         ``"chance"`` subtracts the exact mean under shuffling, so a value may be a little below 0.
         ``"plugin"`` does not.
     categorical, continuous
         The names of columns to keep as they are, and of columns to bin, whatever they look like.
     bins
-        How many bins a column of many numbers or dates gets, by default about the cube root of the
-        rows. Or a mapping from names to a number of bins or to edges.
+        One number of bins for every column of many numbers or dates, in place of the choice. Or a
+        mapping from names to a number of bins or to edges.
     base
         The base of the logarithm: 2 for bits, ``math.e`` for nats.
     rng
@@ -72,7 +87,8 @@ def rank_features(
     pandas.DataFrame
         Indexed by column, best first: `score`, plug-in `mutual_information`, `pvalue`,
         Benjamini–Hochberg `qvalue`, `treated_as`, `levels` and `missing`. Its ``attrs`` hold the
-        unit, the rows used, the rows without a target, and the identifiers.
+        unit, the rows used, the rows without a target, the identifiers, and under ``"roles"`` how
+        the target and each given column were read, and why.
 
     Raises
     ------
@@ -85,6 +101,8 @@ def rank_features(
     References
     ----------
     Vinh, Epps and Bailey (2010), Information theoretic measures for clusterings comparison.
+    Kim, Neykov, Balakrishnan and Wasserman (2022), Local permutation tests for conditional
+    independence.
     Benjamini and Hochberg (1995), Controlling the false discovery rate.
 
     Examples
@@ -104,28 +122,35 @@ def rank_features(
     options = TableOptions(
         target=target,
         given=given,
+        exclude=exclude,
+        weights=weights,
+        weight_kind=weight_kind,
         categorical=categorical,
         continuous=continuous,
         bins=bins,
         n_jobs=n_jobs,
+        nested=True,
+        shuffle_seed=seed,
     )
     table = encode_table(data, options)
-    ranked = _rank(table, Scorer(table.rows, corrects), seed)
+    ranked, ceiling = _rank(table, Scorer(table.rows, corrects), seed)
 
     # Rounding alone can lift a value past the ceiling.
-    information = np.minimum(ranked["plugin"], ranked["ceiling"])
-    score = ranked["score"] if corrects else np.minimum(ranked["score"], ranked["ceiling"])
+    information = np.minimum(ranked.plugin, ceiling)
+    score = Information(ranked.plugin, ranked.chance).corrected() if corrects else information
     # An identifier was counted as a constant, but on these rows it tells everything.
-    information = np.where(table.treated_as == IDENTIFIER, ranked["ceiling"], information)
-    information[table.treated_as == TOO_MANY] = np.nan
+    information = np.where(table.treated_as == IDENTIFIER, ceiling, information)
+    has_choice = np.isin(table.features, list(table.depths))
     columns = {
         "score": score / nats,
         "mutual_information": information / nats,
-        "pvalue": ranked["pvalue"],
-        "qvalue": qvalues(ranked["pvalue"], len(table.names)),
-        **table.treatments(),
+        "pvalue": ranked.pvalue,
+        "qvalue": qvalues(ranked.pvalue, len(table.names)),
+        "treated_as": np.where(ranked.depth == VALUES, CATEGORICAL, table.treated_as),
+        "levels": np.where(has_choice, ranked.levels, table.levels),
+        "missing": table.missing,
     }
-    order = np.argsort(-ranked["score"], kind="stable")
+    order = np.argsort(-score, kind="stable")
     in_order = {name: values[order] for name, values in columns.items()}
     return table.annotated(pd.DataFrame(in_order, table.index(order)), base)
 
@@ -139,18 +164,47 @@ def relevance(table: Table, scorer: Scorer) -> Array:
     return table.against(table.nothing, table.within_target, score)
 
 
-def _rank(table: Table, scorer: Scorer, seed: int) -> Array:
-    """A `_RANKED` record for each feature."""
+def _rank(table: Table, scorer: Scorer, seed: int) -> tuple[Ranked, float]:
+    """What is found for each feature, and H(target | given), which no information can pass."""
+    tiles = table.tiles_against(table.nothing, table.within_target)
+    ceilings = []
 
-    def score(counts: TileCounts) -> Array:
-        information = counts.information(scorer)
-        plugin = information.plugin.ravel()
-        target_by_stratum = counts.contingency([[Axis.TARGET], [Axis.GIVEN]])
-        ranked = np.empty(len(plugin), _RANKED)
-        ranked["score"] = information.corrected().ravel()
-        ranked["plugin"] = plugin
-        ranked["pvalue"] = counts.pvalues(plugin, seed)
-        ranked["ceiling"] = formulas.conditional_entropy(target_by_stratum)
-        return ranked
+    def note_ceiling(tile: Tile, counts: TileCounts) -> None:
+        if tile is tiles[0]:
+            target_by_stratum = counts.contingency([[Axis.TARGET], [Axis.GIVEN]])
+            ceilings.append(formulas.conditional_entropy(target_by_stratum))
 
-    return table.against(table.nothing, table.within_target, score, "Ranking")
+    def rank_tile(tile: Tile, counts: TileCounts) -> Ranked:
+        note_ceiling(tile, counts)
+        return rank_by_margins(table, tile, counts, scorer, seed)
+
+    if table.shuffles:
+        parts = _rank_by_shuffles(table, tiles, note_ceiling)
+    else:
+        parts = table.scan(tiles, rank_tile, "Ranking")
+    order = np.concatenate([tile.seconds for tile in tiles]).argsort()
+    ranked = Ranked(*(np.concatenate(field)[order] for field in zip(*parts, strict=True)))
+    return ranked, ceilings[0]
+
+
+def _rank_by_shuffles(table: Table, tiles: Sequence[Tile], inspect: Score[None]) -> list[Ranked]:
+    """Count each tile against the target and against every shuffle. `inspect` sees all counts."""
+    scorer = Scorer(table.rows, subtracts_chance=False)
+    partitions = {tile.seconds[0]: Partitions.of(table, tile.seconds) for tile in tiles}
+
+    def score(tile: Tile, counts: TileCounts) -> Array:
+        inspect(tile, counts)
+        return partitions[tile.seconds[0]].information(counts, scorer).plugin
+
+    shuffled = [
+        tile._replace(within=tile.within._replace(target=shuffle))
+        for shuffle in table.shuffles
+        for tile in tiles
+    ]
+    pairs = len(table.names) * len(table.shuffles)
+    expect_counting(pairs * table.length, pairs)
+    plugin = table.scan([*tiles, *shuffled], score, "Ranking")
+    return [
+        rank_by_shuffles(own, np.array(plugin[i :: len(tiles)]))
+        for i, own in enumerate(partitions.values())
+    ]

@@ -1,5 +1,6 @@
 """From a table function's data and options to an encoded table."""
 
+import dataclasses
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from infotheory._base.checks import check_unique, position
 from infotheory.data.columns import Column, is_a, is_sparse
 from infotheory.data.frames import check_indexes, check_lengths, read_groups, read_table, row_count
 from infotheory.data.names import are_names, is_name
-from infotheory.io.chunks import as_source
+from infotheory.io.chunks import Source, as_source
 from infotheory.tables.engine.dense import ArrayTable, ColumnsTable
 from infotheory.tables.engine.memory import InMemory
 from infotheory.tables.engine.roles import Layout, Roles, Unnamed
@@ -24,38 +25,65 @@ WidthCheck = Callable[[int], None]
 def encode_table(data: Any, options: TableOptions, check_width: WidthCheck | None = None) -> Table:
     source = as_source(data)
     if source is not None:
-        from infotheory.tables.engine.streamed import StreamedTable
-
-        if passed := _passed_as_values(options.target, options.given, source.names, 0):
-            raise TypeError(
-                f"{next(iter(passed))} must name a column when data is a file or a Dask frame"
-            )
-        roles = _find_roles(
-            options.target, _as_listed(options.given, source.names), {}, source.resolve
-        )
-        layout = _lay_out(source.names, roles, options, source.resolve, check_width)
-        return StreamedTable(source, layout)
+        return _encode_source(source, options, check_width)
+    if is_a(data, "polars", "LazyFrame"):
+        data = _collect(data, options)
 
     table = _read_in_memory(data, options.n_jobs)
     resolve = _resolver(table.names)
     # Passed as values, the target's own column would be a feature too, and be ranked first.
-    target = options.target.name if _is_own_column(options.target, data) else options.target
-    passed = _passed_as_values(target, options.given, table.names, table.rows)
+    own = {
+        argument: value.name
+        for argument, value in (("target", options.target), ("weights", options.weights))
+        if _is_own_column(value, data)
+    }
+    options = dataclasses.replace(options, **own)
+    passed = _passed_as_values(options, table.names, table.rows)
     beside, names_beside = _read_beside(data, table.rows, passed)
-    roles = _find_roles(target, _as_listed(options.given, table.names), names_beside, resolve)
+    roles = _find_roles(options, table.names, names_beside, resolve)
     layout = _lay_out(table.names, roles, options, resolve, check_width)
     return table.table_type(table, layout, beside)
 
 
+def _encode_source(source: Source, options: TableOptions, check_width: WidthCheck | None) -> Table:
+    if passed := _passed_as_values(options, source.names, 0):
+        raise TypeError(
+            f"{next(iter(passed))} must name a column when data is a file or a Dask frame"
+        )
+    roles = _find_roles(options, source.names, {}, source.resolve)
+    layout = _lay_out(source.names, roles, options, source.resolve, check_width)
+    columns = source.whole()
+    if columns is None or not row_count(columns):
+        from infotheory.tables.engine.streamed import StreamedTable
+
+        return StreamedTable(source, layout)
+    table = InMemory(ColumnsTable, list(columns.values()), list(columns), row_count(columns))
+    return ColumnsTable(table, layout, {})
+
+
+def _collect(lazy: Any, options: TableOptions) -> Any:
+    """Run a Polars query once, since another run may give other rows. Excluded columns are not
+    computed: a constant stands in for each."""
+    import polars as pl
+
+    names = lazy.collect_schema().names()
+    roles = [options.target, options.weights, *listed(options.given)]
+    in_use = {name for name in roles if isinstance(name, str)}
+    unused = [name for name in listed(options.exclude) if name in names and name not in in_use]
+    return lazy.with_columns(pl.lit(False).alias(name) for name in unused).collect()
+
+
 def _passed_as_values(
-    target: Any, given: Any, names: Sequence[Hashable], rows: int
+    options: TableOptions, names: Sequence[Hashable], rows: int
 ) -> dict[str, Any]:
-    """Those of `target` and `given` that hold one value a row, and not names."""
+    """Those of `target`, `given` and `weights` that hold one value a row, and not names."""
     passed = {}
-    if target is not NO_TARGET and not is_name(target):
-        passed["target"] = target
-    if given is not None and not are_names(given, names, rows):
-        passed["given"] = given
+    if options.target is not NO_TARGET and not is_name(options.target):
+        passed["target"] = options.target
+    if options.given is not None and not are_names(options.given, names, rows):
+        passed["given"] = options.given
+    if options.weights is not None and not is_name(options.weights):
+        passed["weights"] = options.weights
     return passed
 
 
@@ -81,22 +109,29 @@ def _as_listed(given: Any, names: Sequence[Hashable]) -> Any:
 
 
 def _find_roles(
-    target: Any, given: Any, names_beside: Mapping[str, list[Hashable]], resolve: Resolver
+    options: TableOptions,
+    names: Sequence[Hashable],
+    names_beside: Mapping[str, list[Hashable]],
+    resolve: Resolver,
 ) -> Roles:
-    target_name = None
-    if "target" in names_beside:
-        target_name, *others = names_beside["target"]
+    def one_column(argument: str, value: Any) -> Hashable:
+        if argument not in names_beside:
+            return resolve(value, argument)
+        name, *others = names_beside[argument]
         if others:
-            raise ValueError(f"target has {1 + len(others)} columns; pass one")
-    elif target is not NO_TARGET:
-        target_name = resolve(target, "target")
+            raise ValueError(f"{argument} has {1 + len(others)} columns; pass one")
+        return name
+
+    target = None if options.target is NO_TARGET else one_column("target", options.target)
+    weights = None if options.weights is None else one_column("weights", options.weights)
     if "given" in names_beside:
-        given_names = names_beside["given"]
+        given = names_beside["given"]
     else:
-        given_names = list(dict.fromkeys(resolve(name, "given column") for name in listed(given)))
-    if target_name in given_names:
-        raise ValueError(f"{target_name!r} is both the target and given; leave it out of given")
-    return Roles(target_name, given_names)
+        listed_names = listed(_as_listed(options.given, names))
+        given = list(dict.fromkeys(resolve(name, "given column") for name in listed_names))
+    if target in given:
+        raise ValueError(f"{target!r} is both the target and given; leave it out of given")
+    return Roles(target, given, weights)
 
 
 def _lay_out(
@@ -106,15 +141,24 @@ def _lay_out(
     resolve: Resolver,
     check_width: WidthCheck | None,
 ) -> Layout:
-    taken = set(roles.names())
+    excluded = listed(_as_listed(options.exclude, names))
+    taken = {*roles.names(), *(resolve(name, "excluded column") for name in excluded)}
     features = [name for name in names if name not in taken]
     if not features:
         raise ValueError(
-            "data has no columns but the target and those given; pass at least one more"
+            "data has no columns but the target and those given or excluded; pass at least one more"
         )
     if check_width is not None:
         check_width(len(features))
-    return Layout(features, roles, options.overrides(resolve), options.n_jobs)
+    return Layout(
+        features,
+        roles,
+        options.overrides(resolve),
+        options.n_jobs,
+        options.weight_kind,
+        options.needs_size,
+        options.shuffle_seed,
+    )
 
 
 def _resolver(names: Sequence[Hashable]) -> Resolver:

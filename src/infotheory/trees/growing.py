@@ -12,13 +12,12 @@ from infotheory._base.checks import check_choice, check_integer, check_number, p
 from infotheory._base.progress import Progress
 from infotheory._base.threads import thread_count, thread_map
 from infotheory.counts.formulas import count_log_count
+from infotheory.data.coding import BINNED, IDENTIFIER
 from infotheory.data.columns import Column, as_ordered
 from infotheory.data.encoding import sorted_codes
 from infotheory.data.frames import THREADED
 from infotheory.data.plan import (
-    BINNED,
     FEW_VALUES,
-    IDENTIFIER,
     Overrides,
     candidate_plans,
     check_classes,

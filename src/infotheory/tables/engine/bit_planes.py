@@ -73,6 +73,14 @@ class BitPlanes(NamedTuple):
     def has(self, column: int) -> bool:
         return bool(self.first_planes[column] >= 0)
 
+    def split_by(self, column: int, size: int) -> "BitPlanes":
+        """The planes with the classes repeated for each level of `column`, masked to its rows."""
+        first = self.first_planes[column]
+        masks = self.words[:, first : first + size].T
+        words = (masks[:, :, None] & self.words).reshape(-1, self.words.shape[1])
+        class_starts = starts_of(np.tile(np.diff(self.class_starts), size))
+        return BitPlanes(words, self.first_planes, class_starts)
+
     def count_tile(self, tile: Tile, sizes: Array) -> Array | None:
         """The tile's cells, or None unless its columns have planes, the seconds' in a row."""
         firsts = self.first_planes[tile.firsts]

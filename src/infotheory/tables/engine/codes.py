@@ -5,7 +5,7 @@ A pair too large for a table is counted as sparse cells.
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,19 @@ from infotheory.tables.engine.tiles import MOST_CELLS, Tile, Within, starts_of
 #: Packing bit-planes pays once each feature is in so many pairs, with so many values in them all.
 _PAIRS_FOR_PLANES = 4
 _VALUES_FOR_PLANES = 500_000
+#: Each level that masks planes costs one more pass over them. Past this, histograms are quicker.
+_MOST_MASKS = 8
+#: The time that NumPy takes for a histogram, and for each of its values.
+_SECONDS_A_PAIR = 6e-6
+_SECONDS_A_VALUE = 4e-9
+
+
+class RowCounts(NamedTuple):
+    """What weighted rows add to a count."""
+
+    counts: Array
+    #: The count that is as precise as one independent row.
+    per_row: float
 
 
 class Codes:
@@ -27,7 +40,10 @@ class Codes:
     the first is constant.
     """
 
-    def __init__(self, matrix: Array, apart: dict[int, Array], sizes: Array) -> None:
+    def __init__(
+        self, matrix: Array, apart: dict[int, Array], sizes: Array, weights: RowCounts | None
+    ) -> None:
+        self.weights = weights
         self.matrix = matrix
         self.apart = apart
         self.sizes = sizes
@@ -46,12 +62,14 @@ class Codes:
     def expect_pairs(self, within: Within, pairs: int, n_jobs: int | None) -> None:
         """Announce that so many pairs will be counted, and pack bit-planes if that pays."""
         reused = pairs >= _PAIRS_FOR_PLANES * len(self.matrix) > 0
-        if reused and pairs * self.rows > _VALUES_FOR_PLANES:
+        values = pairs * self.rows
+        # Planes are slow uncompiled, so they wait until counting without them repays Numba.
+        if reused and values > _VALUES_FOR_PLANES and expect_counting(values, pairs):
             self.pack_planes(within, n_jobs)
 
     def pack_planes(self, within: Within, n_jobs: int | None) -> None:
         class_count = within.size(self.sizes)
-        if within in self._planes or class_count > MOST_CELLS:
+        if within in self._planes or class_count > MOST_CELLS or self.weights is not None:
             return
         classes = self._joined(within.columns())
         planes = BitPlanes.pack(self.matrix, self.sizes, classes, class_count, n_jobs)
@@ -62,13 +80,25 @@ class Codes:
         return within in self._planes and self._planes[within].has(column)
 
     def count(self, tile: Tile) -> TileCounts:
+        repeats, per_row = self.weights or (None, 1.0)
         if tile.is_sparse(self.sizes):
-            return SparseCounts.count(tile, self.column, self.sizes)
-        planes = self._planes.get(tile.within)
+            return SparseCounts.count(tile, self.column, self.sizes, repeats, per_row)
+        planes = self._planes_within(tile.within)
         table = None if planes is None else planes.count_tile(tile, self.sizes)
         if table is None:
             table = self._count_histograms(tile)
-        return dense_counts(tile, self.sizes, table)
+        return dense_counts(tile, self.sizes, table, per_row)
+
+    def _planes_within(self, within: Within) -> BitPlanes | None:
+        """Planes that were packed for `within`, or for all of it but the first given column."""
+        if within in self._planes or not within.given:
+            return self._planes.get(within)
+        column, *others = within.given
+        coarser = self._planes.get(Within(tuple(others), within.target))
+        size = int(self.sizes[column])
+        if coarser is None or not coarser.has(column) or size > _MOST_MASKS:
+            return None
+        return coarser.split_by(column, size)
 
     def _joined(self, columns: Sequence[int]) -> Array:
         """Each row's combination of levels, with the last column varying fastest."""
@@ -94,21 +124,47 @@ class Codes:
         if len(seconds) == 1:  # which may be kept apart
             matrix = self.column(seconds.item())[None]
             seconds = np.zeros(1, np.int64)
-        _histograms(anchor, read_only(matrix), seconds, starts, out)
+        _histograms(anchor, read_only(matrix), seconds, starts, self._repeats(), out)
+
+    def _repeats(self) -> Array:
+        """Each row's count for a kernel, to which none means 1 for all."""
+        return np.empty(0, np.int64) if self.weights is None else self.weights.counts
+
+
+def expect_counting(values: int, pairs: int) -> bool:
+    """Announce histograms of so many values in all, and learn whether they will run compiled."""
+    return _histograms.expect(_SECONDS_A_VALUE * values + _SECONDS_A_PAIR * pairs)
 
 
 def _histograms_seconds(anchor: Array, matrix: Array, columns: Array, *_: Any) -> float:
-    return 5e-7 * len(anchor) * len(columns)
+    return (_SECONDS_A_VALUE * len(anchor) + _SECONDS_A_PAIR) * len(columns)
 
 
-@kernel(python_seconds=_histograms_seconds, compile_seconds=1)
-def _histograms(anchor: Array, matrix: Array, columns: Array, starts: Array, out: Array) -> None:
+def _histograms_in_numpy(
+    anchor: Array, matrix: Array, columns: Array, starts: Array, repeats: Array, out: Array
+) -> None:
+    # Floats hold these counts exactly, since their total is far below 2**53.
+    weights = repeats.astype(np.float64) if len(repeats) else None
+    for k, column in enumerate(columns):
+        size = starts[k + 1] - starts[k]
+        cells = np.bincount(anchor * size + matrix[column], weights, len(out) * size)
+        out[:, starts[k] : starts[k + 1]] = cells.reshape(-1, size)
+
+
+@kernel(python_seconds=_histograms_seconds, compile_seconds=1, plain=_histograms_in_numpy)
+def _histograms(
+    anchor: Array, matrix: Array, columns: Array, starts: Array, repeats: Array, out: Array
+) -> None:
     for k in range(len(columns)):
         codes = matrix[columns[k]]
         size = starts[k + 1] - starts[k]
         table = np.zeros(len(out) * size, np.int64)  # compact, unlike its place in `out`
-        for i in range(len(anchor)):
-            table[np.uint64(anchor[i]) * np.uint64(size) + np.uint64(codes[i])] += 1
+        if len(repeats):
+            for i in range(len(anchor)):
+                table[np.uint64(anchor[i]) * np.uint64(size) + np.uint64(codes[i])] += repeats[i]
+        else:
+            for i in range(len(anchor)):
+                table[np.uint64(anchor[i]) * np.uint64(size) + np.uint64(codes[i])] += 1
         for level in range(len(out)):
             for code in range(size):
                 out[level, starts[k] + code] = table[level * size + code]

@@ -11,8 +11,10 @@ import numpy as np
 from infotheory._base.arrays import Array, read_only
 from infotheory._base.threads import thread_map
 from infotheory.data.bins import assign_bins, widened
+from infotheory.data.coding import CATEGORICAL, DISCRETE
 from infotheory.data.columns import Column
-from infotheory.data.plan import CATEGORICAL, DISCRETE
+from infotheory.data.partitions import MOST_EXTRA_CUTS
+from infotheory.data.plan import count_missing, number_the_rows, read_amounts
 from infotheory.tables.engine.codes import Codes
 from infotheory.tables.engine.memory import MemoryTable
 from infotheory.tables.engine.small_integers import (
@@ -22,13 +24,15 @@ from infotheory.tables.engine.small_integers import (
     expect_values,
     shift_to_zero,
 )
-from infotheory.tables.engine.tiles import BYTE_LEVELS, Within
+from infotheory.tables.engine.tiles import BYTE_LEVELS, Within, starts_of
 
 #: Values in a block, so that it stays in cache between its passes.
 _BLOCK_VALUES = 2**19
 #: Values in a tile against one column: few enough for threads to share the job and to stop soon.
 _HISTOGRAM_TILE_VALUES = 2**22
 _PLANE_TILE_VALUES = 2**24
+#: Rows from which a call for each column costs less than copying the columns into one array.
+_LONG_COLUMN = 8192
 
 
 class BlockKind(NamedTuple):
@@ -55,18 +59,18 @@ class DenseTable(MemoryTable):
         """A step before `_bytes` is first called."""
 
     def _bytes(self, features: Array) -> Array:
-        return as_bytes(self._block(features))
+        return self._kept_of(as_bytes(self._stack(self._positions[features])))
 
     def _most_columns(self, first: int, within: Within) -> int:
         if self.codes.has_planes(first, within):
-            return _PLANE_TILE_VALUES // self.rows
-        return _HISTOGRAM_TILE_VALUES // self.rows
+            return _PLANE_TILE_VALUES // self.length
+        return _HISTOGRAM_TILE_VALUES // self.length
 
     def _encode_features(self) -> Codes:
-        matrix = np.empty((len(self.names), self.rows), np.uint8)
-        self.codes = Codes(matrix, self._role_codes, self.sizes)
+        matrix = np.empty((len(self.names), self.length), np.uint8)
+        self.codes = Codes(matrix, self._role_codes, self.sizes, self._weights)
         overridden = self._overrides.names()
-        fits_bytes = self._overrides.few_for(self.rows) + 1 < BYTE_LEVELS  # with a missing code
+        fits_bytes = self._few() + MOST_EXTRA_CUTS < BYTE_LEVELS
         by_kind: dict[BlockKind, list[int]] = defaultdict(list)
         tasks: list[Callable[[], None]] = []
         for j, name in enumerate(self.names):
@@ -75,7 +79,7 @@ class DenseTable(MemoryTable):
                 tasks.append(functools.partial(self._store_alone, j))
             else:
                 by_kind[kind].append(j)
-        step = max(1, _BLOCK_VALUES // self.rows)
+        step = max(1, _BLOCK_VALUES // self.length)
         for kind, features in by_kind.items():
             for start in range(0, len(features), step):
                 block = np.array(features[start : start + step])
@@ -85,12 +89,11 @@ class DenseTable(MemoryTable):
         thread_map(lambda task: task(), tasks, self.n_jobs, "Encoding columns")
         return self.codes
 
-    def _block(self, features: Array) -> Array:
-        block = self._stack(self._positions[features])
+    def _kept_of(self, block: Array) -> Array:
         return block if isinstance(self._kept, slice) else block.take(self._kept, axis=1)
 
     def _store_alone(self, j: int) -> None:
-        column = self._read_column(self._positions[j]).take(self._kept)
+        column = self._read_column(self._positions[j])
         self.codes.store(j, self._encode_alone(j, column))
 
     def _store_block(self, features: Array, kind: BlockKind) -> None:
@@ -105,9 +108,9 @@ class DenseTable(MemoryTable):
         codes = self._bytes(features)
         if kind.labeled:
             for i in np.flatnonzero(codes.min(axis=1) < ZERO):
-                self.missing[features[i]] = np.count_nonzero(codes[i] < ZERO)
+                self.missing[features[i]] = count_missing(codes[i] < ZERO, self._repeats)
         are_labels = kind.labeled or kind.dtype.kind == "b"
-        span = MOST_SPAN if are_labels else min(self._overrides.few_for(self.rows), MOST_SPAN)
+        span = MOST_SPAN if are_labels else min(self._few(), MOST_SPAN)
         sizes = np.zeros(len(features), np.int64)
         levels = np.zeros(len(features), np.int64)
         shift_to_zero(codes, span, sizes, levels)
@@ -118,14 +121,24 @@ class DenseTable(MemoryTable):
         return np.compress(sizes == 0, features)
 
     def _store_binned(self, features: Array) -> Array:
-        values = widened(self._block(features))
-        starts = np.arange(len(features) + 1) * self.rows
-        plans = self._plan_block(features, np.sort(values).ravel(), None, starts)
+        whole = widened(self._stack(self._positions[features]))
+        values = np.ascontiguousarray(self._kept_of(whole))
+        starts = np.arange(len(features) + 1) * self.length
+        if self._repeats is None:
+            cuts, alone = self._plan_block(features, np.sort(values).ravel(), None, starts)
+        else:
+            order = values.argsort()
+            ordered = np.take_along_axis(values, order, axis=1).ravel()
+            cuts, alone = self._plan_block(features, ordered, self._repeats[order].ravel(), starts)
         codes = np.empty(values.shape, np.uint8)
-        assign_bins(read_only(values.ravel()), starts, plans.edges, plans.cuts, codes.ravel())
-        codes[plans.constant] = 0
+        alone |= number_the_rows(whole) | (self.sizes[features] > BYTE_LEVELS)
+        # A column whose codes are wider than bytes is given no edges here.
+        cut_counts = np.diff(cuts.starts)
+        edges = cuts.edges[(~alone).repeat(cut_counts)]
+        edge_starts = starts_of(np.where(alone, 0, cut_counts))
+        assign_bins(read_only(values.ravel()), starts, edges, edge_starts, codes.ravel())
         self.codes.matrix[features] = codes
-        return np.compress(plans.unsettled, features)
+        return np.compress(alone, features)
 
 
 class ColumnsTable(DenseTable):
@@ -143,9 +156,18 @@ class ColumnsTable(DenseTable):
             plain = column.mask is None and dtype.kind in "biuf"
             return BlockKind(dtype, labeled=False) if plain else None
         # Labels that are few cannot be identifiers, and with text among them cannot be amounts.
-        few = len(column.labels) < min(MOST_SPAN, self.rows // 2)
+        few = len(column.labels) < min(MOST_SPAN, self.length // 2)
         has_text = len(column.labels) > 0 and type(column.labels[0]) is str
-        return BlockKind(dtype, labeled=True) if few and (column.categorical or has_text) else None
+        are_labels = few and (column.categorical or has_text)
+        if are_labels and read_amounts(column, self._few()) is None:
+            return BlockKind(dtype, labeled=True)
+        return None
+
+    def _bytes(self, features: Array) -> Array:
+        if self.length < _LONG_COLUMN:
+            return super()._bytes(features)
+        columns = [self._source[position].values for position in self._positions[features]]
+        return self._kept_of(np.array([as_bytes(values) for values in columns]))
 
     def _stack(self, positions: Array) -> Array:
         columns = [self._source[position].values for position in positions.tolist()]
@@ -178,7 +200,7 @@ class ArrayTable(DenseTable):
         if self._source.flags.f_contiguous:
             return
         step = max(64, _BLOCK_VALUES // 2 // len(self.names))
-        parts = [slice(start, start + step) for start in range(0, self.rows, step)]
+        parts = [slice(start, start + step) for start in range(0, self.length, step)]
         thread_map(self._transpose, parts, self.n_jobs)
 
     def _transpose(self, part: slice) -> None:

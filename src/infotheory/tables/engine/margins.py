@@ -12,6 +12,7 @@ from infotheory.tables.engine.scores import Scorer
 from infotheory.tables.engine.table import Table
 from infotheory.tables.engine.tile_counts import LevelCounts, TileCounts
 from infotheory.tables.engine.tiles import Tile
+from infotheory.tables.engine.weighting import effective_counts
 
 #: Rows of the matrix of terms that are held at once, and from which threads share them.
 _BLOCK_ROWS = 1024
@@ -49,10 +50,12 @@ def count_margins(table: Table, scorer: Scorer) -> Margins:
 def expected_for_pairs(table: Table, scorer: Scorer, counts: LevelCounts) -> Array:
     """n·E[I] of every pair of features under shuffling within strata, in fixed point."""
     total = np.zeros((len(table.names), len(table.names)), np.int64)
-    order = counts.stratum.argsort()
+    order = counts.stratum.argsort(kind="stable")
     for entries in np.split(order, np.flatnonzero(np.diff(counts.stratum[order])) + 1):
-        _add_stratum(total, counts.column[entries], counts.rows[entries], scorer, table.n_jobs)
-    return total
+        # Each feature's levels are kept together and in order, for rounding to effective rows.
+        rows = effective_counts(counts.rows[entries], table.count_per_row)
+        _add_stratum(total, counts.column[entries], rows, scorer, table.n_jobs)
+    return total if table.count_per_row == 1 else (total * table.count_per_row).astype(np.int64)
 
 
 def _add_stratum(
@@ -68,7 +71,7 @@ def _add_stratum(
     features = len(total)
     distinct, which = np.unique(rows, return_inverse=True)
     times = csc_array((np.ones_like(which), (columns, which)), (features, len(distinct)))
-    stratum_sizes = np.full(len(distinct), rows.sum() // features)
+    stratum_sizes = np.full(len(distinct), max(rows.sum() // features, distinct[-1]))
     row_of_terms = functools.partial(_row_of_terms, distinct, stratum_sizes, scorer.scale)
 
     # C is symmetric, so only its lower triangle is worked out, and used twice but for the diagonal.

@@ -9,14 +9,24 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory._base.threads import thread_map
 from infotheory.counts.counting import join
-from infotheory.data.bins import survey
+from infotheory.data.coding import BINNED, DISCRETE, IDENTIFIER, ColumnPlan, code_depths
 from infotheory.data.columns import Column
 from infotheory.data.encoding import Coded
-from infotheory.data.plan import IDENTIFIER, UNSETTLED, verdicts
-from infotheory.tables.engine.codes import Codes
+from infotheory.data.levels import find_levels
+from infotheory.data.partitions import Cuts
+from infotheory.data.plan import REASONS, complete_numbers, number_the_rows, plan_block
+from infotheory.tables.engine.codes import Codes, RowCounts
+from infotheory.tables.engine.conditions import Condition, draws_for, shuffled_targets
 from infotheory.tables.engine.roles import Layout
 from infotheory.tables.engine.table import R, Score, Table
 from infotheory.tables.engine.tiles import Tile
+from infotheory.tables.engine.weighting import (
+    Weighting,
+    WeightSums,
+    class_sums,
+    design_effect,
+    weights_in,
+)
 from infotheory.tables.treatment import choose_plan
 
 #: A table is worth more than one thread from so many values, or so many features.
@@ -33,19 +43,8 @@ class InMemory(NamedTuple):
     rows: int
 
 
-class BlockPlan(NamedTuple):
-    """The plans of many columns of numbers, with one entry for each."""
-
-    edges: Array
-    cuts: Array
-    #: Whether it is coded as a constant.
-    constant: Array
-    #: Whether it must be planned again alone, where the target is looked at.
-    unsettled: Array
-
-
 class MemoryTable(Table):
-    """`beside` holds the target or given columns that were passed as values and not by name."""
+    """`beside` holds the target, given columns or weights that were passed as values."""
 
     def __init__(self, data: InMemory, layout: Layout, beside: Mapping[Hashable, Column]) -> None:
         self._source = data.columns
@@ -53,21 +52,41 @@ class MemoryTable(Table):
         position = {name: j for j, name in enumerate(data.names)}
         self._positions = np.array([position[name] for name in layout.features])
         roles = layout.roles
-        columns = {
+        whole = {
             name: beside[name] if name in beside else self._read_column(position[name])
             for name in roles.names()
         }
-        self._kept = roles.rows_with_target(columns)
-        rows = data.rows if isinstance(self._kept, slice) else len(self._kept)
-        if not rows:
+        self._kept = roles.kept_rows(whole)
+        length = data.rows if isinstance(self._kept, slice) else len(self._kept)
+        if not length:
             raise roles.no_rows_error()
-        width = len(layout.features)
-        threaded = rows * width >= _THREADED_VALUES or width >= _THREADED_FEATURES
-        super().__init__(layout.features, rows, data.rows - rows, layout.n_jobs if threaded else 1)
+        columns = {name: column.take(self._kept) for name, column in whole.items()}
 
-        constant = np.zeros(rows, np.uint8)
+        weighting = None
+        #: How many rows each stands for in a plan, and how many they are in all.
+        self._repeats: Array | None = None
+        if roles.weights is not None:
+            weights = weights_in(columns[roles.weights])
+            weighting = Weighting.settle(
+                WeightSums.of(weights), layout.weight_kind, layout.needs_size
+            )
+            self._repeats = weighting.repeats(weights)
+        self._planned_rows = length if self._repeats is None else int(self._repeats.sum())
+        conditions = {
+            name: layout.plan_given(name, columns[name], self._repeats, weighting, in_chunks=False)
+            for name in roles.given
+        }
+
+        width = len(layout.features)
+        threaded = length * width >= _THREADED_VALUES or width >= _THREADED_FEATURES
+        n_jobs = layout.n_jobs if threaded else 1
+        draws = draws_for(length) if any(map(Condition.needs_shuffles, conditions.values())) else 0
+        super().__init__(layout.features, length, data.rows - length, n_jobs, draws)
+
+        constant = np.zeros(length, np.uint8)
         self._role_codes = dict.fromkeys([self.nothing, self.target, self.given], constant)
-        self._encode_roles(layout, columns)
+        self._encode_roles(layout, columns, conditions)
+        self._weights = None if weighting is None else self._weigh(weighting, weights)
         self.codes = self._encode_features()
 
     def scan(self, tiles: Sequence[Tile], score: Score[R], label: str | None = None) -> list[R]:
@@ -84,43 +103,89 @@ class MemoryTable(Table):
     def _encode_features(self) -> Codes:
         """Record each feature's plan, and return their codes with those of the roles."""
 
-    def _encode_roles(self, layout: Layout, columns: Mapping[Hashable, Column]) -> None:
+    def _encode_roles(
+        self,
+        layout: Layout,
+        columns: Mapping[Hashable, Column],
+        conditions: Mapping[Hashable, Condition],
+    ) -> None:
+        target = layout.roles.target
+        if target is not None:
+            plan = layout.plan_target(columns[target], self._repeats)
+            self._record_target(target, plan)
+            self._role_codes[self.target] = plan.encode(columns[target])
         given = []
-        for name, whole in columns.items():
-            column = whole.take(self._kept)
-            plan = layout.roles.plan(name, column, layout.overrides)
-            if name == layout.roles.target:
-                self._record_target(plan)
-                self._role_codes[self.target] = plan.encode(column)
-            else:
-                given.append(Coded(plan.encode(column), 0, plan.size))
+        for name, condition in conditions.items():
+            self._record_given(name, condition.plan)
+            given.append(Coded(condition.plan.encode(columns[name]), 0, condition.plan.size))
         if given:
             # Only the combinations that occur become strata.
             combinations = join(given).values
             occurs = np.bincount(combinations) > 0
             self._role_codes[self.given] = (occurs.cumsum() - 1).astype(np.int32)[combinations]
             self.sizes[self.given] = np.count_nonzero(occurs)
+        if self.shuffles:
+            assert layout.shuffle_seed is not None
+            copies = shuffled_targets(
+                self._role_codes[self.target],
+                self._role_codes[self.given],
+                [(condition, columns[name]) for name, condition in conditions.items()],
+                len(self.shuffles),
+                layout.shuffle_seed,
+            )
+            self._role_codes.update(zip(self.shuffles, copies, strict=True))
 
-    def _encode_alone(self, j: int, column: Column) -> Array:
-        target = None if self.target_plan is None else Column(self._role_codes[self.target])
-        plan = choose_plan(self.names[j], column, self._overrides, target)
+    def _weigh(self, weighting: Weighting, weights: Array) -> RowCounts:
+        counts = weighting.counts(weights)
+        self.rows = int(counts.sum())
+        if weighting.is_sampling:
+            sums = class_sums(counts, self._role_codes[self.target], self.sizes[self.target])
+            self.count_per_row = design_effect(sums)
+        return RowCounts(counts, self.count_per_row)
+
+    def _encode_alone(self, j: int, whole: Column) -> Array:
+        """Plan and record one feature, from all the rows of the source."""
+        column = whole.take(self._kept)
+        if self._numbers_the_rows(j, whole):
+            plan = ColumnPlan.constant(IDENTIFIER, REASONS[IDENTIFIER], self.length, 0)
+        else:
+            target = None if self.target_plan is None else Column(self._role_codes[self.target])
+            plan = choose_plan(self.names[j], column, self._overrides, target, self._repeats)
         self._record_plan(j, plan)
         return plan.encode(column)
 
+    def _few(self) -> int:
+        return self._overrides.few_for(self._planned_rows)
+
+    def _numbers_the_rows(self, j: int, whole: Column) -> bool:
+        if self.names[j] in self._overrides.names() or self.length <= self._few():
+            return False
+        if whole.labels is not None and len(whole.labels) < len(whole.values):
+            return False
+        numbers = complete_numbers(whole)
+        return numbers is not None and bool(number_the_rows(numbers[None]).item())
+
     def _plan_block(
         self, features: Array, ordered: Array, repeats: Array | None, starts: Array
-    ) -> BlockPlan:
-        """Plan and record many features at once, from their sorted values laid end to end."""
-        few = self._overrides.few_for(self.rows)
-        found = survey(ordered, repeats, starts, self._overrides.bins_for(self.rows), few)
-        treated_as = verdicts(found, self.rows, few)
-        is_identifier = treated_as == IDENTIFIER
-        bins = np.where(found.distinct > 0, found.cuts + 1, 0)
-        sizes = np.where(found.missing > 0, bins + 1, bins)
-        self.treated_as[features] = treated_as
-        self.missing[features] = found.missing
-        self.sizes[features] = np.where(is_identifier, 1, sizes)
-        self.levels[features] = np.where(is_identifier, found.distinct, sizes)
-        constant = is_identifier | (found.distinct == 0)
-        cuts = np.where(constant, 0, found.cuts)
-        return BlockPlan(found.edges, cuts, constant, treated_as == UNSETTLED)
+    ) -> tuple[Cuts, Array]:
+        """Plan and record many features at once, from their sorted values laid end to end.
+
+        Returns their cuts, and which must be planned again alone, where the target is looked at.
+        """
+        levels = find_levels(ordered, repeats, starts)
+        cuts, binned, may_be_codes = plan_block(
+            levels, self._planned_rows, self._overrides, levels.are_whole()
+        )
+        sizes = np.diff(cuts.starts) + np.where(levels.missing > 0, 2, 1)
+        self.treated_as[features] = np.array([DISCRETE, BINNED], object)[binned.astype(int)]
+        self.missing[features] = levels.missing
+        self.sizes[features] = sizes
+        self.levels[features] = sizes
+        for i in np.flatnonzero(binned).tolist() if self._overrides.nested else ():
+            depths = code_depths(cuts.depths[cuts.starts[i] : cuts.starts[i + 1]], sizes[i])
+            if depths is not None:
+                self.depths[int(features[i])] = depths
+        owners = features[levels.column_of(cuts.special)].tolist()
+        for j, value in zip(owners, levels.values[cuts.special].tolist(), strict=True):
+            self.special[j] = (*self.special.get(j, ()), value)
+        return cuts, may_be_codes | (levels.distinct() == 0)

@@ -5,6 +5,7 @@ fixed-point integers: their sums are exact, so equal columns tie exactly, howeve
 The mean under shuffling is such a sum too, with one term for each level's count.
 """
 
+import copy
 import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -42,7 +43,10 @@ class Information(NamedTuple):
 class Terms:
     """A function of a whole number from 0 to `largest`, in fixed point, worked out on need."""
 
-    def __init__(self, function: Callable[[Array], Array], largest: int, scale: float) -> None:
+    def __init__(
+        self, function: Callable[[Array], Array], largest: int, scale: float, is_cheap: bool = False
+    ) -> None:
+        self._is_cheap = is_cheap
         self._function = function
         self._scale = scale
         size = largest + 1 if largest <= _TABULATED else 0
@@ -60,6 +64,8 @@ class Terms:
     def block_sums(self, keys: Array, row_starts: Array, column_starts: Array) -> Array:
         """The sum of the terms in each block of a 2-D array."""
         values = self._values
+        if not len(values) and self._is_cheap:
+            return _sum_blocks(self._fixed(keys), row_starts, column_starts)
         if not len(values):
             distinct, positions = np.unique(keys, return_inverse=True)
             values = self._fixed(distinct)
@@ -92,10 +98,16 @@ class Scorer:
         self.subtracts_chance = subtracts_chance
         _, bits = math.frexp(rows * math.log(rows + 2))
         self.scale = 2.0 ** (_FIXED_BITS - bits)
-        self.count_terms = Terms(_count_log_count, rows, self.scale)
+        self.count_terms = Terms(_count_log_count, rows, self.scale, is_cheap=True)
         if rows <= _PRECOMPUTED:
             self.count_terms.precompute()
         self._latest_shuffle: dict[bytes, ShuffleTerms] = {}
+
+    def with_chance(self) -> "Scorer":
+        """A scorer that shares these terms, and subtracts chance."""
+        other = copy.copy(self)
+        other.subtracts_chance = True
+        return other
 
     def nats(self, fixed: Array | int) -> Array:
         """A fixed-point sum over all rows, as nats a row. Only rounding makes one negative."""
@@ -128,11 +140,15 @@ def _count_log_count(counts: Array) -> Array:
 
 
 def _block_sums_in_numpy(keys: Array, values: Array, rows: Array, columns: Array) -> Array:
-    return np.add.reduceat(np.add.reduceat(values[keys], rows[:-1]), columns[:-1], axis=1)
+    return _sum_blocks(values[keys], rows, columns)
+
+
+def _sum_blocks(terms: Array, rows: Array, columns: Array) -> Array:
+    return np.add.reduceat(np.add.reduceat(terms, rows[:-1]), columns[:-1], axis=1)
 
 
 def _block_sums_seconds(keys: Array, *_: Any) -> float:
-    return 5e-8 * keys.size
+    return 8e-9 * keys.size
 
 
 @kernel(python_seconds=_block_sums_seconds, compile_seconds=1, plain=_block_sums_in_numpy)

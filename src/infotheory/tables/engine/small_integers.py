@@ -12,7 +12,8 @@ ZERO = 128
 _OTHER = 255
 #: The widest range that `shift_to_zero` codes, since it marks the codes seen in one word.
 MOST_SPAN = 64
-_SECONDS_A_VALUE = 1e-6
+#: The time that NumPy takes for either step.
+_SECONDS_A_VALUE = 5e-9
 
 
 def as_bytes(values: Array) -> Array:
@@ -35,7 +36,23 @@ def _seconds_by_values(values: Array, *_: Any) -> float:
     return _SECONDS_A_VALUE * values.size
 
 
-@kernel(python_seconds=_seconds_by_values, compile_seconds=1)
+def _as_bytes_in_numpy(values: Array, out: Array) -> None:
+    near = values.astype(np.int8)
+    np.add(near.view(np.uint8), np.uint8(ZERO), out=out)
+    out[near != values] = _OTHER
+
+
+def _shift_in_numpy(codes: Array, span: int, sizes: Array, levels: Array) -> None:
+    low = codes.min(axis=1)
+    high = codes.max(axis=1)
+    small = np.flatnonzero((high < _OTHER) & (high - low < span))
+    codes[small] -= low[small, None]
+    sizes[small] = (high - low)[small] + 1
+    seen = np.bitwise_or.reduce(np.uint64(1) << codes[small], axis=1)
+    levels[small] = np.bitwise_count(seen)
+
+
+@kernel(python_seconds=_seconds_by_values, compile_seconds=1, plain=_as_bytes_in_numpy)
 def _as_bytes(values: Array, out: Array) -> None:
     for i in range(len(values)):
         value = values[i]
@@ -43,7 +60,7 @@ def _as_bytes(values: Array, out: Array) -> None:
         out[i] = near + ZERO if near == value else _OTHER
 
 
-@kernel(python_seconds=_seconds_by_values, compile_seconds=1)
+@kernel(python_seconds=_seconds_by_values, compile_seconds=1, plain=_shift_in_numpy)
 def shift_to_zero(codes: Array, span: int, sizes: Array, levels: Array) -> None:
     """Code from 0, in place, each row of `as_bytes` whose range is at most `span` values.
 

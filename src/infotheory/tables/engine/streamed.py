@@ -3,8 +3,6 @@
 What is handed to `Source.reduce` is sent to Dask's workers, so it holds no table and no source.
 """
 
-import functools
-import math
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -13,72 +11,25 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory._base.threads import thread_map
 from infotheory.counts.contingency import Contingency
-from infotheory.data.columns import Column
+from infotheory.data.coding import IDENTIFIER, ColumnPlan
 from infotheory.data.frames import row_count
-from infotheory.data.plan import ColumnPlan
+from infotheory.data.plan import REASONS, Overrides
 from infotheory.io.chunks import Chunk, Source
-from infotheory.tables.engine.codes import Codes
-from infotheory.tables.engine.roles import Layout, Roles
+from infotheory.tables.engine.codes import Codes, RowCounts
+from infotheory.tables.engine.conditions import Condition, draws_for, shuffled_targets
+from infotheory.tables.engine.roles import Layout
 from infotheory.tables.engine.sketch import Sketch
-from infotheory.tables.engine.summaries import (
-    Summary,
-    merge_summaries,
-    most_numbers,
-    plan_feature,
-    plan_role,
-    summarize,
-)
+from infotheory.tables.engine.summaries import plan_feature
+from infotheory.tables.engine.surveying import RoleEncoder, Surveyed, kept_part, plan_roles, survey
 from infotheory.tables.engine.table import R, Score, Table
 from infotheory.tables.engine.tile_counts import SparseCounts, TileCounts, dense_counts
 from infotheory.tables.engine.tiles import Tile
+from infotheory.tables.engine.weighting import design_effect
 
 #: Cells that one pass counts. More tiles than that take more passes.
 _PASS_CELLS = 2**23
-#: Combinations of the given columns' levels.
-MOST_STRATA = 2**20
 #: Occupied cells in the table of one pair.
-MOST_OCCUPIED = 10**7
-
-
-class RoleEncoder(NamedTuple):
-    """The target and the given columns, coded alike in every chunk."""
-
-    roles: Roles
-    plans: Mapping[Hashable, ColumnPlan]
-
-    def strata(self) -> int:
-        return math.prod(self.plans[name].size for name in self.roles.given)
-
-    def encode(self, chunk: Chunk) -> list[Array]:
-        """The codes of the target, if there is one, and then of the stratum, if any is given."""
-        found = []
-        if self.roles.target is not None:
-            found.append(self.plans[self.roles.target].encode(chunk[self.roles.target]))
-        if self.roles.given:
-            stratum = np.zeros(row_count(chunk), np.int32)
-            for name in self.roles.given:
-                stratum = stratum * self.plans[name].size + self.plans[name].encode(chunk[name])
-            found.append(stratum)
-        return found
-
-
-class Surveyed(NamedTuple):
-    """What a first pass has seen."""
-
-    rows_read: int
-    #: The rows with a target. If there is none, there are no summaries.
-    rows_kept: int
-    summaries: list[Summary]
-
-    def merge(self, other: "Surveyed") -> "Surveyed":
-        summaries = self.summaries or other.summaries
-        if self.summaries and other.summaries:
-            limit = most_numbers(len(summaries))
-            pairs = zip(self.summaries, other.summaries, strict=True)
-            summaries = [merge_summaries(first, second, limit) for first, second in pairs]
-        return Surveyed(
-            self.rows_read + other.rows_read, self.rows_kept + other.rows_kept, summaries
-        )
+MOST_OCCUPIED = 2 * 10**7
 
 
 class CountingPass(NamedTuple):
@@ -91,50 +42,68 @@ class CountingPass(NamedTuple):
     #: The numbers of the columns that `encoder` gives, and of the first column after the features.
     role_columns: Sequence[int]
     nothing: int
+    #: The numbers of the shuffled targets, if the tiles need any, and their seed.
+    shuffles: Sequence[int]
+    seed: int | None
     sizes: Array
+    count_per_row: float
     n_jobs: int | None
 
     def count_chunk(self, chunk: Chunk) -> list[TileCounts] | None:
-        kept = _with_target(chunk, self.encoder.roles)
+        kept = kept_part(chunk, self.encoder.roles)
         rows = row_count(kept)
         if not rows:
             return None
         apart = dict.fromkeys(range(self.nothing, len(self.sizes)), np.zeros(rows, np.uint8))
-        apart.update(zip(self.role_columns, self.encoder.encode(kept), strict=True))
-        codes = Codes(np.zeros((self.nothing, rows), np.uint8), apart, self.sizes)
+        role_codes = self.encoder.encode(kept)
+        apart.update(zip(self.role_columns, role_codes, strict=True))
+        if self.shuffles:  # a row's neighbors are found within its chunk
+            assert self.seed is not None
+            target, strata = role_codes
+            given = [(condition, kept[name]) for name, condition in self.encoder.conditions.items()]
+            copies = shuffled_targets(target, strata, given, len(self.shuffles), self.seed)
+            apart.update(zip(self.shuffles, copies, strict=True))
+        counts = self.encoder.counts(kept)
+        weights = None if counts is None else RowCounts(counts, self.count_per_row)
+        codes = Codes(np.zeros((self.nothing, rows), np.uint8), apart, self.sizes, weights)
 
         def store(j: int) -> None:
             name, plan = self.features[j]
             codes.store(j, plan.encode(kept[name]))
 
         thread_map(store, list(self.features), self.n_jobs)
-        pairs = sum(tile.pairs() for tile in self.tiles)
-        codes.expect_pairs(self.tiles[0].within, pairs, self.n_jobs)
+        within = self.tiles[0].within
+        pairs = sum(tile.pairs() for tile in self.tiles if tile.within == within)
+        codes.expect_pairs(within, pairs, self.n_jobs)
         return thread_map(codes.count, self.tiles, self.n_jobs)
 
 
 class StreamedTable(Table):
     def __init__(self, source: Source, layout: Layout) -> None:
-        features, roles, overrides, n_jobs = layout
         self._source = source
-        self._encoder = _plan_roles(source, layout)
-        surveyed = _survey(source, features, layout, self._encoder)
-        left_out = surveyed.rows_read - surveyed.rows_kept
-        super().__init__(features, surveyed.rows_kept, left_out, n_jobs)
+        self._seed = layout.shuffle_seed
+        self._encoder = encoder = plan_roles(source, layout)
+        surveyed = survey(source, layout.features, layout, encoder)
+        length = surveyed.rows_kept
+        is_shuffled = any(map(Condition.needs_shuffles, encoder.conditions.values()))
+        draws = draws_for(length) if is_shuffled else 0
+        super().__init__(layout.features, length, surveyed.rows_read - length, layout.n_jobs, draws)
+        self.rows = surveyed.total
+        if encoder.is_sampled():
+            self.count_per_row = design_effect(surveyed.class_sums)
 
-        self._summaries = surveyed.summaries
-        self._plans = [
-            plan_feature(name, summary, overrides, has_target=roles.target is not None)
-            for name, summary in zip(features, self._summaries, strict=True)
-        ]
+        self._summaries = [surveyed.summaries[name] for name in self.names]
+        self._plans = [self._plan(name, surveyed, layout.overrides) for name in self.names]
         for j, plan in enumerate(self._plans):
             self._record_plan(j, plan)
         self._role_columns: list[int] = []
-        if roles.target is not None:
-            self._record_target(self._encoder.plans[roles.target])
+        if encoder.target is not None:
+            self._record_target(layout.roles.target, encoder.target)
             self._role_columns.append(self.target)
-        if roles.given:
-            self.sizes[self.given] = self._encoder.strata()
+        for name, condition in encoder.conditions.items():
+            self._record_given(name, condition.plan)
+        if encoder.conditions:
+            self.sizes[self.given] = encoder.strata()
             self._role_columns.append(self.given)
 
     def scan(self, tiles: Sequence[Tile], score: Score[R], label: str | None = None) -> list[R]:
@@ -147,6 +116,8 @@ class StreamedTable(Table):
                 results[i] = score(tile, known)
                 continue
             cells = tile.cells(self.sizes)
+            if tile.is_sparse(self.sizes):  # a row occupies one cell at most
+                cells = min(cells, self.length)
             if cells > room:
                 passes.append([])
                 room = _PASS_CELLS
@@ -158,6 +129,13 @@ class StreamedTable(Table):
             scores = thread_map(lambda pair: score(*pair), counted, self.n_jobs)
             results.update(zip(batch, scores, strict=True))
         return [results[i] for i in range(len(tiles))]
+
+    def _plan(self, name: Hashable, surveyed: Surveyed, overrides: Overrides) -> ColumnPlan:
+        may_number = name not in overrides.names() and self.length > overrides.few_for(self.length)
+        if may_number and surveyed.numbers_the_rows(name):
+            return ColumnPlan.constant(IDENTIFIER, REASONS[IDENTIFIER], self.length, 0)
+        has_target = self._encoder.target is not None
+        return plan_feature(name, surveyed.summaries[name], overrides, has_target)
 
     def _count_in_one_pass(self, tiles: Sequence[Tile], label: str | None) -> list[TileCounts]:
         used: set[int] = set()
@@ -175,7 +153,10 @@ class StreamedTable(Table):
             self._encoder,
             self._role_columns,
             self.nothing,
+            () if used.isdisjoint(self.shuffles) else self.shuffles,
+            self._seed,
             self.sizes,
+            self.count_per_row,
             self.n_jobs,
         )
         # Even constants need one column to be read, for the number of rows.
@@ -189,6 +170,8 @@ class StreamedTable(Table):
         """The counts of features against the target and strata, if the first pass kept them."""
         if min(tile.firsts.min(), *tile.within.columns()) < self.nothing:
             return None
+        if tile.within.target in self.shuffles or self._encoder.is_sampled():
+            return None
         pairs = []
         for j in tile.seconds.tolist():
             summary = self._summaries[j]
@@ -199,7 +182,7 @@ class StreamedTable(Table):
         if tile.is_sparse(self.sizes):
             return pairs[0]
         table = np.concatenate([pair.cells.to_array() for pair in pairs], axis=-1)
-        return dense_counts(tile, self.sizes, table)
+        return dense_counts(tile, self.sizes, table, self.count_per_row)
 
     def _count_pair(self, pair: Tile, exact: Contingency) -> SparseCounts:
         feature = pair.seconds.item()
@@ -208,59 +191,6 @@ class StreamedTable(Table):
         codes[feature] = self._plans[feature].encode(column)
         constant = np.zeros(len(exact.counts), np.uint8)
         return SparseCounts.count(pair, lambda j: codes.get(j, constant), self.sizes, exact.counts)
-
-
-def _plan_roles(source: Source, layout: Layout) -> RoleEncoder:
-    """Read the target and the given columns alone, since features are counted by their codes."""
-    roles = layout.roles
-    names = roles.names()
-    summaries = _survey(source, names, layout, None).summaries if names else []
-    plans = {
-        name: plan_role(name, summary, layout.overrides, roles)
-        for name, summary in zip(names, summaries, strict=True)
-    }
-    encoder = RoleEncoder(roles, plans)
-    if encoder.strata() > MOST_STRATA:
-        raise ValueError(
-            f"the given columns' levels make {encoder.strata():,} combinations, and the limit for "
-            f"files and Dask frames is {MOST_STRATA:,}; pass fewer columns or bins"
-        )
-    return encoder
-
-
-def _survey(
-    source: Source, names: Sequence[Hashable], layout: Layout, encoder: RoleEncoder | None
-) -> Surveyed:
-    """Summarize the named columns, each beside the codes of `encoder` if there is one."""
-    needed = list(dict.fromkeys([*names, *layout.roles.names()]))
-    survey_chunk = functools.partial(_survey_chunk, names, layout.roles, encoder, layout.n_jobs)
-    surveyed = source.reduce(needed, survey_chunk, Surveyed.merge, "Surveying columns")
-    if surveyed is None:
-        raise ValueError("data has no rows; pass at least one")
-    if not surveyed.rows_kept:
-        raise layout.roles.no_rows_error()
-    return surveyed
-
-
-def _survey_chunk(
-    names: Sequence[Hashable],
-    roles: Roles,
-    encoder: RoleEncoder | None,
-    n_jobs: int | None,
-    chunk: Chunk,
-) -> Surveyed:
-    kept = _with_target(chunk, roles)
-    if not row_count(kept):
-        return Surveyed(row_count(chunk), 0, [])
-    beside = [] if encoder is None else [Column(codes) for codes in encoder.encode(kept)]
-    limit = most_numbers(len(names))
-    summaries = thread_map(lambda name: summarize(kept[name], beside, limit), names, n_jobs)
-    return Surveyed(row_count(chunk), row_count(kept), summaries)
-
-
-def _with_target(chunk: Chunk, roles: Roles) -> Chunk:
-    kept = roles.rows_with_target(chunk)
-    return {name: column.take(kept) for name, column in chunk.items()}
 
 
 def _add_counts(first: list[TileCounts], second: list[TileCounts]) -> list[TileCounts]:

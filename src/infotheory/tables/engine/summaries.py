@@ -1,28 +1,26 @@
 """What one pass over chunks keeps of a column: exact counts up to a limit, and a sketch past it."""
 
-from collections.abc import Hashable, Sequence
+import dataclasses
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from infotheory._base.arrays import Array
 from infotheory.counts.contingency import Contingency
+from infotheory.data.coding import BINNED, IDENTIFIER, Amounts, ColumnPlan
 from infotheory.data.columns import Column
 from infotheory.data.frames import column_title
-from infotheory.data.plan import (
-    IDENTIFIER,
-    TOO_MANY,
-    ColumnPlan,
-    Overrides,
-    are_row_numbers,
-    candidate_plans,
-)
+from infotheory.data.plan import REASONS, ROWS_TO_REPEAT, Overrides, amount_plans
 from infotheory.tables.engine import sketch
-from infotheory.tables.engine.roles import Roles
 from infotheory.tables.engine.sketch import Sketch
 from infotheory.tables.treatment import choose_plan
 
-#: Distinct values that are counted exactly, for each column of a file or a Dask frame.
+#: Distinct values that a first pass counts exactly, for each column of a file or a Dask frame.
 MOST_LEVELS = 100_000
-#: Distinct numbers that are counted exactly over all columns, which bounds a wide table's memory.
+#: Distinct labels that a second pass counts, for a column whose labels turned out to repeat.
+MOST_LABELS = 10**7
+#: Distinct numbers that a pass counts over all columns, which bounds a wide table's memory.
 _MOST_NUMBERS = 10**7
 #: A sample of so many values with fewer ties than this suggests a column past the limit.
 _SAMPLE = 500
@@ -32,65 +30,88 @@ _SAMPLE_TIES = 5
 Summary = Contingency | Sketch
 
 
-def most_numbers(columns: int) -> int:
-    """The limit for each column of numbers in a table of so many columns."""
-    return min(MOST_LEVELS, max(sketch.QUANTILES, _MOST_NUMBERS // columns))
+class Limits(NamedTuple):
+    """The distinct values up to which a column is counted exactly."""
+
+    numbers: int
+    labels: int
+
+    @classmethod
+    def of_first_pass(cls, columns: int) -> "Limits":
+        numbers = min(MOST_LEVELS, max(sketch.QUANTILES, _MOST_NUMBERS // columns))
+        return cls(numbers, MOST_LEVELS)
+
+    def of(self, column: Column) -> int:
+        return self.numbers if column.labels is None else self.labels
 
 
-def summarize(column: Column, beside: Sequence[Column], numbers_limit: int) -> Summary:
+def summarize(
+    column: Column, beside: Sequence[Column], repeats: Array | None, limits: Limits
+) -> Summary:
     """The counts of `column` with the columns of codes `beside` it, or a sketch of it alone."""
-    limit = _limit(column, numbers_limit)
-    rows = len(column.values)
-    if rows > limit and _seldom_repeats(column):
-        # This spares counting values only to drop them.
-        levels = _count_levels(column)
-        if levels > limit:
-            found = Sketch.from_column(column, None, distinct=False)
-            return found._replace(distinct=levels + found.missing == rows)
-    return _bounded(Contingency.from_columns([column, *beside], n_jobs=1), numbers_limit)
+    limit = limits.of(column)
+    # This spares counting values only to drop them.
+    if len(column.values) > limit and _seldom_repeats(column) and _count_levels(column) > limit:
+        return Sketch.from_column(column, repeats)
+    return _bounded(Contingency.from_columns([column, *beside], repeats, n_jobs=1), limits)
 
 
-def merge_summaries(first: Summary, second: Summary, numbers_limit: int) -> Summary:
+def merge_summaries(first: Summary, second: Summary, limits: Limits) -> Summary:
     if isinstance(first, Sketch) or isinstance(second, Sketch):
         return _as_sketch(first).merge(_as_sketch(second))
-    return _bounded(first.merge(second), numbers_limit)
+    return _bounded(first.merge(second), limits)
+
+
+def worth_recounting(summaries: Mapping[Hashable, Summary], overrides: Overrides) -> list[Hashable]:
+    """The sketched columns that are labels or may be codes, and so need exact counts after all."""
+    names = []
+    room = float(_MOST_NUMBERS)
+    for name, found in summaries.items():
+        if not isinstance(found, Sketch):
+            continue
+        if name in overrides.categorical or (found.values is None and found.repeats):
+            names.append(name)
+        elif found.values is not None and name not in overrides.continuous:
+            distinct = found.distinct()
+            if ROWS_TO_REPEAT * distinct <= found.present() and distinct <= room:
+                names.append(name)
+                room -= distinct
+    return names
 
 
 def plan_feature(
     name: Hashable, summary: Summary, overrides: Overrides, has_target: bool
 ) -> ColumnPlan:
     """From exact counts, this is the plan that the rows in memory would give."""
-    if not isinstance(summary, Sketch):
-        column, *beside = summary.columns()
-        target = beside[0] if has_target else None
-        return choose_plan(name, column, overrides, target, summary.counts)
-    if name in overrides.categorical:
-        raise _too_many_levels(name, "leave it out of categorical=")
-    rows = summary.present()
-    if summary.values is None and summary.distinct:
-        return ColumnPlan.constant(IDENTIFIER, "no label was seen twice", rows, summary.missing)
-    if summary.values is None:
-        reason = f"it has more than {MOST_LEVELS:,} labels"
-        return ColumnPlan.constant(TOO_MANY, reason, MOST_LEVELS, summary.missing)
-    if name not in overrides.continuous and _numbers_the_rows(summary):
-        return ColumnPlan.constant(IDENTIFIER, "it numbers the rows", rows, summary.missing)
-    return _plan_bins(name, summary, overrides)
-
-
-def plan_role(name: Hashable, summary: Summary, overrides: Overrides, roles: Roles) -> ColumnPlan:
-    """The plan for the target or for a given column."""
     if isinstance(summary, Sketch):
-        return _plan_bins(name, summary, overrides)
-    return roles.plan(name, _values(summary), overrides, summary.counts)
+        return plan_sketched(name, summary, overrides)
+    column, *beside = summary.columns()
+    target = beside[0] if has_target else None
+    return choose_plan(name, column, overrides, target, summary.counts)
 
 
-def _values(exact: Contingency) -> Column:
+def plan_sketched(name: Hashable, found: Sketch, overrides: Overrides) -> ColumnPlan:
+    """Bins at the sketch's quantiles."""
+    if name in overrides.categorical or (found.values is None and found.repeats):
+        raise ValueError(
+            f"{column_title(name)} has more than {MOST_LABELS:,} labels, the limit for a file or a "
+            "Dask frame; leave it out with exclude=, or read the table into memory"
+        )
+    if found.values is None:
+        reason = "no label was seen twice"
+        return ColumnPlan.constant(IDENTIFIER, reason, found.present(), found.missing)
+    must_bin = dataclasses.replace(overrides, continuous={name: overrides.continuous.get(name)})
+    amounts = Amounts(found.values, None, sorted(found.strays))
+    rows = found.present() + found.missing
+    (plan,) = amount_plans(name, amounts, must_bin, found.weights, rows, found.missing)
+    if name in overrides.continuous:
+        return plan
+    return dataclasses.replace(plan, reason=REASONS[BINNED])
+
+
+def values_of(exact: Contingency) -> Column:
     """The summarized column's value in each cell."""
     return exact.columns()[0]
-
-
-def _limit(column: Column, numbers_limit: int) -> int:
-    return numbers_limit if column.labels is None else MOST_LEVELS
 
 
 def _seldom_repeats(column: Column) -> bool:
@@ -107,38 +128,10 @@ def _count_levels(column: Column) -> int:
 def _as_sketch(summary: Summary) -> Sketch:
     if isinstance(summary, Sketch):
         return summary
-    return Sketch.from_column(_values(summary), summary.counts)
+    return Sketch.from_column(values_of(summary), summary.counts)
 
 
-def _bounded(exact: Contingency, numbers_limit: int) -> Summary:
+def _bounded(exact: Contingency, limits: Limits) -> Summary:
     levels = exact.alphabets[0].column
-    limit = _limit(levels, numbers_limit)
     present = len(levels.values) if levels.missing() is None else len(levels.values) - 1
-    return exact if present <= limit else _as_sketch(exact)
-
-
-def _numbers_the_rows(found: Sketch) -> bool:
-    values = found.values
-    if values is None or not found.distinct or values.dtype.kind not in "iuf":
-        return False
-    span = float(values[-1]) - float(values[0])
-    whole = (values == np.floor(values)).all()
-    # Values are only known to be distinct within chunks, and too narrow a span shows repeats.
-    return bool(whole and found.present() <= span + 1 and are_row_numbers(found.present(), span))
-
-
-def _plan_bins(name: Hashable, found: Sketch, overrides: Overrides) -> ColumnPlan:
-    if found.values is None or name in overrides.categorical:
-        raise _too_many_levels(name, "pass one with fewer")
-    must_bin = Overrides(continuous={name: overrides.continuous.get(name)}, bins=overrides.bins)
-    # One more row, which is masked, stands for the missing ones.
-    values = np.append(found.values, found.values[:1])
-    column = Column(values, mask=np.arange(len(values)) == len(found.values))
-    return candidate_plans(name, column, must_bin, np.append(found.weights, found.missing))[0]
-
-
-def _too_many_levels(name: Hashable, remedy: str) -> ValueError:
-    return ValueError(
-        f"{column_title(name)} has more levels than a file or a Dask frame may (at most "
-        f"{MOST_LEVELS:,}); {remedy}, or read the table into memory"
-    )
+    return exact if present <= limits.of(levels) else _as_sketch(exact)

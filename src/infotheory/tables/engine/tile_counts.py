@@ -17,9 +17,12 @@ from infotheory.counts import formulas
 from infotheory.counts.contingency import Contingency
 from infotheory.data.encoding import Coded
 from infotheory.estimators.chance import expected_information
-from infotheory.inference.pvalues import pvalue, pvalues_by_margins
+from infotheory.inference.pvalues import automatic, pvalues_by_margins
+from infotheory.inference.shuffling import Shuffler
+from infotheory.inference.stratified import Strata
 from infotheory.tables.engine.scores import Information, Scorer
 from infotheory.tables.engine.tiles import Tile, starts_of
+from infotheory.tables.engine.weighting import effective_counts
 
 
 class Axis(enum.IntEnum):
@@ -41,6 +44,9 @@ class LevelCounts(NamedTuple):
 
 class TileCounts(abc.ABC):
     """A result for pairs has one row for each first column and one column for each second."""
+
+    #: The count that is as precise as one independent row. Chance and tests allow for it.
+    count_per_row: float
 
     @abc.abstractmethod
     def stored_cells(self) -> int:
@@ -71,6 +77,18 @@ class TileCounts(abc.ABC):
         """The counts with the only first column in place of a constant target, for I(X; W | Z)."""
 
     @abc.abstractmethod
+    def merged(self, is_apart: Array) -> Self:
+        """The counts with each level of the seconds joined to the one before, unless `is_apart`."""
+
+    @abc.abstractmethod
+    def given_as_first(self, size: int) -> Self:
+        """The counts with the first given column, of `size` codes, joined to each first column."""
+
+    @abc.abstractmethod
+    def of_pair(self, first: int, second: int) -> Self:
+        """The counts of one pair, by its columns' places in the tile."""
+
+    @abc.abstractmethod
     def level_counts(self, seconds: Array) -> LevelCounts:
         """The counts of the tile's `seconds` within strata, where W and Y are constant."""
 
@@ -78,7 +96,18 @@ class TileCounts(abc.ABC):
         """Tests of each second column's plug-in I(X; Y | Z), where W is constant."""
         groups = [[Axis.SECOND], [Axis.TARGET], [Axis.GIVEN]]
         tables = (self.contingency(groups, second) for second in range(len(information)))
-        return np.array([pvalue(table, seed) for table in tables])
+        shuffler = Shuffler(np.random.default_rng(seed))
+        pvalues = []
+        for table, nats in zip(map(self.effective, tables), information, strict=True):
+            pvalues.append(automatic(table.total * nats, Strata.of(table), table, shuffler).values)
+        return np.concatenate(pvalues)
+
+    def effective(self, table: Contingency) -> Contingency:
+        """One of these tables in independent rows, whose margins give chance and tests."""
+        if self.count_per_row == 1:
+            return table
+        counts = effective_counts(table.counts, self.count_per_row)
+        return table._replace(counts=counts).where(counts > 0)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -89,6 +118,7 @@ class DenseCounts(TileCounts):
     table: Array
     first_starts: Array
     second_starts: Array
+    count_per_row: float = 1.0
 
     def stored_cells(self) -> int:
         return self.table.size
@@ -120,10 +150,13 @@ class DenseCounts(TileCounts):
         if not scorer.subtracts_chance:
             return Information(plugin, np.zeros(plugin.shape))
 
+        if self.count_per_row != 1:
+            margins = effective_counts(margins, self.count_per_row)
+            levels = self._effective_levels(levels, margins.sum(axis=1))
         shuffle = scorer.shuffle_terms(margins)
         keys = levels + shuffle.offsets[:, None] if strata > 1 else levels
         chance = scorer.nats(shuffle.terms.block_sums(keys.reshape(flat), *blocks))
-        return Information(plugin, chance)
+        return Information(plugin, chance * self.count_per_row)
 
     def first_as_given(self) -> Self:
         _, _, classes, second_levels = self.table.shape
@@ -131,6 +164,29 @@ class DenseCounts(TileCounts):
 
     def first_as_target(self) -> Self:
         return self._without_first(self.table.swapaxes(Axis.FIRST, Axis.TARGET))
+
+    def merged(self, is_apart: Array) -> Self:
+        kept = np.flatnonzero(is_apart)
+        if len(kept) == len(is_apart):
+            return self
+        table = np.add.reduceat(self.table, kept, axis=Axis.SECOND)
+        starts = kept.searchsorted(self.second_starts)
+        return dataclasses.replace(self, table=table, second_starts=starts)
+
+    def given_as_first(self, size: int) -> Self:
+        first_levels, _, classes, second_levels = self.table.shape
+        table = self.table.reshape(first_levels * size, -1, classes, second_levels)
+        return dataclasses.replace(self, table=table, first_starts=self.first_starts * size)
+
+    def of_pair(self, first: int, second: int) -> Self:
+        rows = self.first_starts[first : first + 2]
+        columns = self.second_starts[second : second + 2]
+        return dataclasses.replace(
+            self,
+            table=self.table[slice(*rows), :, :, slice(*columns)],
+            first_starts=rows - rows[0],
+            second_starts=columns - columns[0],
+        )
 
     def level_counts(self, seconds: Array) -> LevelCounts:
         by_stratum = self.table.squeeze((Axis.FIRST, Axis.TARGET))
@@ -146,7 +202,19 @@ class DenseCounts(TileCounts):
         margins = np.zeros((len(sizes), sizes.max()), np.int64)
         is_level = np.arange(sizes.max()) < sizes[:, None]
         margins[is_level] = self.table.sum(axis=(Axis.FIRST, Axis.GIVEN, Axis.TARGET))
-        return pvalues_by_margins(information, margins, self._target_margins().ravel(), seed)
+        margins = effective_counts(margins, self.count_per_row)
+        classes = effective_counts(self._target_margins().ravel(), self.count_per_row)
+        return pvalues_by_margins(information, margins, classes, seed)
+
+    def _effective_levels(self, levels: Array, strata_rows: Array) -> Array:
+        """`effective_counts` of each pair's levels, so that no pair depends on the others."""
+        running = levels.cumsum(axis=-1)
+        before = (running - levels)[..., self.second_starts[:-1]]
+        running -= before.repeat(np.diff(self.second_starts), axis=-1)
+        rows = np.rint(running / self.count_per_row) - np.rint(
+            (running - levels) / self.count_per_row
+        )
+        return np.asarray(np.minimum(rows.astype(np.int64), strata_rows[:, None]))
 
     def _pair(self, second: int) -> Array:
         start, stop = self.second_starts[second : second + 2]
@@ -168,6 +236,7 @@ class SparseCounts(TileCounts):
     cells: Contingency
     #: The axes of `cells` that make up each variable.
     axes: Mapping[Axis, Sequence[int]]
+    count_per_row: float = 1.0
 
     @classmethod
     def count(
@@ -176,6 +245,7 @@ class SparseCounts(TileCounts):
         codes_of: Callable[[int], Array],
         sizes: Array,
         repeats: Array | None = None,
+        count_per_row: float = 1.0,
     ) -> "SparseCounts":
         """Count a tile of one pair, from each column's codes."""
         columns = [tile.firsts.item(), *tile.within.columns(), tile.seconds.item()]
@@ -187,7 +257,7 @@ class SparseCounts(TileCounts):
             Axis.TARGET: [target],
             Axis.SECOND: [second],
         }
-        return cls(Contingency.from_codes(coded, repeats), axes)
+        return cls(Contingency.from_codes(coded, repeats), axes, count_per_row)
 
     def stored_cells(self) -> int:
         return len(self.cells.counts)
@@ -203,7 +273,7 @@ class SparseCounts(TileCounts):
 
     def information(self, scorer: Scorer) -> Information:
         table = self.contingency([[Axis.FIRST, Axis.SECOND], [Axis.TARGET], [Axis.GIVEN]])
-        chance = expected_information(table) if scorer.subtracts_chance else 0.0
+        chance = expected_information(self.effective(table)) if scorer.subtracts_chance else 0.0
         return Information(np.array([[formulas.information(table)]]), np.array([[chance]]))
 
     def first_as_given(self) -> Self:
@@ -211,6 +281,21 @@ class SparseCounts(TileCounts):
 
     def first_as_target(self) -> Self:
         return self._move_first(Axis.TARGET)
+
+    def merged(self, is_apart: Array) -> Self:
+        *others, second = map(self.cells.axis, range(len(self.cells.shape)))
+        codes = is_apart.cumsum() - 1
+        coarse = Coded(codes[second.values], 0, int(codes[-1]) + 1)
+        cells = Contingency.from_codes([*others, coarse], self.cells.counts)
+        return dataclasses.replace(self, cells=cells)
+
+    def given_as_first(self, size: int) -> Self:
+        moved, *given = self.axes[Axis.GIVEN]
+        axes = {**self.axes, Axis.FIRST: [*self.axes[Axis.FIRST], moved], Axis.GIVEN: given}
+        return dataclasses.replace(self, axes=axes)
+
+    def of_pair(self, first: int, second: int) -> Self:
+        return self
 
     def level_counts(self, seconds: Array) -> LevelCounts:
         stratum = self.cells.joined(self.axes[Axis.GIVEN]).values
@@ -226,9 +311,9 @@ class SparseCounts(TileCounts):
         return dataclasses.replace(self, axes=axes)
 
 
-def dense_counts(tile: Tile, sizes: Array, table: Array) -> DenseCounts:
+def dense_counts(tile: Tile, sizes: Array, table: Array, count_per_row: float) -> DenseCounts:
     """A tile's counts, from an array that has its cells in the order of `Axis`."""
     first_starts = starts_of(sizes[tile.firsts])
     second_starts = starts_of(sizes[tile.seconds])
     shape = (first_starts[-1], tile.within.strata(sizes), -1, second_starts[-1])
-    return DenseCounts(table.reshape(shape), first_starts, second_starts)
+    return DenseCounts(table.reshape(shape), first_starts, second_starts, count_per_row)

@@ -18,6 +18,10 @@ PLANE_LEVELS = 24
 TILE_CELLS = 2**16
 #: Cells in the largest dense table. A pair that needs more keeps only its occupied cells.
 MOST_CELLS = 2**22
+#: Sorting a row into sparse cells costs about as much as scoring so many dense cells, and setting
+#: out to do so as much as so many.
+_CELLS_PER_SORTED_ROW = 4
+_CELLS_PER_SPARSE_PAIR = 2**15
 #: Levels up to which a column's codes are bytes. Only such columns share a tile.
 BYTE_LEVELS = 256
 
@@ -45,10 +49,12 @@ class Tile(NamedTuple):
     firsts: Array
     seconds: Array
     within: Within
+    #: Whether it is one pair with so many cells for its rows that most would be empty.
+    is_thin: bool = False
 
     @classmethod
-    def of_pair(cls, first: int, second: int, within: Within) -> "Tile":
-        return cls(np.array([first]), np.array([second]), within)
+    def of_pair(cls, first: int, second: int, within: Within, is_thin: bool = False) -> "Tile":
+        return cls(np.array([first]), np.array([second]), within, is_thin)
 
     def pairs(self) -> int:
         return len(self.firsts) * len(self.seconds)
@@ -58,7 +64,7 @@ class Tile(NamedTuple):
         return levels * self.within.size(sizes)
 
     def is_sparse(self, sizes: Array) -> bool:
-        return self.pairs() == 1 and self.cells(sizes) > MOST_CELLS
+        return self.is_thin or (self.pairs() == 1 and self.cells(sizes) > MOST_CELLS)
 
 
 def starts_of(sizes: Array) -> Array:
@@ -67,20 +73,27 @@ def starts_of(sizes: Array) -> Array:
 
 
 def tiles_against(
-    first: int, columns: Array, within: Within, sizes: Array, most_columns: int
+    first: int,
+    columns: Array,
+    within: Within,
+    sizes: Array,
+    most_columns: int,
+    rows: int = MOST_CELLS,
 ) -> list[Tile]:
     """Tiles that hold `first` against each of `columns` once."""
     levels = TILE_CELLS // (int(sizes[first]) * within.size(sizes))
     groups = _groups(columns, sizes, levels, most_columns)
-    return list(_split_large((Tile(np.array([first]), group, within) for group in groups), sizes))
+    tiles = (Tile(np.array([first]), group, within) for group in groups)
+    return list(_split_large(tiles, sizes, rows))
 
 
-def tiles_of_pairs(columns: Array, within: Within, sizes: Array) -> list[Tile]:
+def tiles_of_pairs(columns: Array, within: Within, sizes: Array, rows: int) -> list[Tile]:
     """Tiles that hold every pair of `columns`. One with equal lists holds each pair twice."""
     levels = int(math.sqrt(TILE_CELLS / math.sqrt(within.size(sizes))))
     groups = _groups(columns, sizes, levels, len(columns))
     pairs = itertools.combinations_with_replacement(groups, 2)
-    return list(_split_large((Tile(firsts, seconds, within) for firsts, seconds in pairs), sizes))
+    tiles = (Tile(firsts, seconds, within) for firsts, seconds in pairs)
+    return list(_split_large(tiles, sizes, rows))
 
 
 def _groups(columns: Array, sizes: Array, levels: int, most_columns: int) -> list[Array]:
@@ -95,13 +108,15 @@ def _groups(columns: Array, sizes: Array, levels: int, most_columns: int) -> lis
     return np.split(columns, np.flatnonzero(breaks) + 1)
 
 
-def _split_large(tiles: Iterable[Tile], sizes: Array) -> Iterator[Tile]:
-    """The tiles, with any that is too large for one table taken apart into its pairs."""
+def _split_large(tiles: Iterable[Tile], sizes: Array, rows: int) -> Iterator[Tile]:
+    """The tiles, with any that is too large or too empty for one table taken apart into pairs."""
+    most_per_pair = _CELLS_PER_SORTED_ROW * rows + _CELLS_PER_SPARSE_PAIR
     for tile in tiles:
-        if tile.cells(sizes) <= MOST_CELLS:
+        if tile.cells(sizes) <= min(MOST_CELLS, most_per_pair * tile.pairs()):
             yield tile
             continue
         for i, first in enumerate(tile.firsts):
             seconds = tile.seconds[i:] if tile.firsts is tile.seconds else tile.seconds
             for second in seconds:
-                yield Tile.of_pair(first, second, tile.within)
+                pair = Tile.of_pair(first, second, tile.within)
+                yield pair._replace(is_thin=pair.cells(sizes) > most_per_pair)

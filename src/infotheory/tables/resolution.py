@@ -1,0 +1,137 @@
+"""Scoring a feature under each of its nested partitions, and paying for the choice among them.
+
+Coarse bins show a weak trend best, and fine ones a tail or a special code. None of the partitions
+saw the target, so each alone gives a valid test.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from infotheory._base.arrays import Array
+from infotheory.data.partitions import VALUES
+from infotheory.tables.engine.scores import ROUNDING, Information, Scorer
+from infotheory.tables.engine.table import Table
+from infotheory.tables.engine.tile_counts import TileCounts
+from infotheory.tables.engine.tiles import Tile, starts_of
+from infotheory.tables.treatment import KEPT_BY_BINS
+
+#: For each depth, the standard deviations of chance that are taken from a score before the best is
+#: chosen. Whole numbers are ordered unless there is strong evidence that they are codes.
+_PENALTIES = np.array([1, 1, 1, 3.5])[:, None]
+
+
+class Partitions(NamedTuple):
+    """The partitions of a tile's second columns."""
+
+    #: For each level of those columns, the least depth at which it is apart from the one before.
+    depths: Array
+    #: The columns' numbers of levels.
+    sizes: Array
+    #: One row a depth and one column a feature: whether it differs from the partition above.
+    offered: Array
+
+    @classmethod
+    def of(cls, table: Table, features: Array) -> "Partitions":
+        sizes = table.sizes[features]
+        starts = starts_of(sizes)
+        depths = np.zeros(starts[-1], np.int8)
+        for i, j in enumerate(features.tolist() if table.depths else ()):
+            if j in table.depths:
+                depths[starts[i] : starts[i + 1]] = table.depths[j]
+        offered = np.zeros((VALUES + 1, len(features)), bool)
+        offered[depths, np.arange(len(features)).repeat(sizes)] = True
+        return cls(depths, sizes, offered)
+
+    def information(self, counts: TileCounts, scorer: Scorer) -> Information:
+        """Each feature's information at each depth, or 0 at a depth that none of them offers."""
+        found = Information(np.zeros(self.offered.shape), np.zeros(self.offered.shape))
+        for depth in np.flatnonzero(self.offered.any(axis=1)):
+            plugin, chance = counts.merged(self.depths <= depth).information(scorer)
+            found.plugin[depth] = plugin
+            found.chance[depth] = chance
+        return found
+
+    def apart_at(self, chosen: Array) -> Array:
+        """Which levels are apart from the one before, with each feature at its `chosen` depth."""
+        return np.asarray(self.depths <= chosen.repeat(self.sizes))
+
+    def levels_at(self, chosen: Array) -> Array:
+        return np.add.reduceat(self.apart_at(chosen).astype(np.int64), starts_of(self.sizes)[:-1])
+
+
+class Ranked(NamedTuple):
+    """What is found for some features, each under its best partition. Information is in nats."""
+
+    plugin: Array
+    chance: Array
+    pvalue: Array
+    depth: Array
+    levels: Array
+
+
+def rank_by_margins(
+    table: Table, tile: Tile, counts: TileCounts, scorer: Scorer, seed: int
+) -> Ranked:
+    """Rank a tile against shuffling within strata, which follows from the margins."""
+    partitions = Partitions.of(table, tile.seconds)
+    choices = partitions.offered.sum(axis=0)
+    found = partitions.information(counts, scorer.with_chance() if choices.max() > 1 else scorer)
+    # Twice n·I is about chi-squared, so the variance of n·I is about its mean.
+    deviation = np.sqrt(found.chance / table.effective_rows)
+    depth = _choose(found, deviation, partitions.offered)
+    plugin, chance = (_at(values, depth) for values in found)
+    pvalues = counts.merged(partitions.apart_at(depth)).pvalues(plugin, seed)
+    return Ranked(plugin, chance, _best_of(pvalues, choices), depth, partitions.levels_at(depth))
+
+
+def rank_by_shuffles(partitions: Partitions, plugin: Array) -> Ranked:
+    """Rank by `plugin`: the information at each depth, on the target and then on its shuffles."""
+    observed = plugin[0]
+    null = plugin[1:]
+    found = Information(observed, null.mean(axis=0))
+    depth = _choose(found, null.std(axis=0, ddof=1), partitions.offered)
+    pvalues = _shuffled_pvalues(plugin, partitions.offered)
+    chance = _at(found.chance, depth)
+    return Ranked(_at(observed, depth), chance, pvalues, depth, partitions.levels_at(depth))
+
+
+def _choose(found: Information, deviation: Array, offered: Array) -> Array:
+    """Each feature's best depth."""
+    scores = found.corrected()
+    merit = np.where(offered, scores - _PENALTIES * deviation, -np.inf)
+    is_measurement = scores[:VALUES].max(axis=0) >= KEPT_BY_BINS * scores[VALUES]
+    merit[VALUES, is_measurement] = -np.inf
+    return np.asarray(merit.argmax(axis=0))
+
+
+def _at(by_depth: Array, depth: Array) -> Array:
+    return np.asarray(by_depth[depth, np.arange(len(depth))])
+
+
+def _best_of(pvalues: Array, choices: Array) -> Array:
+    """Šidák's (1967) chance that any of so many tests does as well. Nested ones tend to agree."""
+    with np.errstate(divide="ignore"):
+        return np.where(choices > 1, -np.expm1(choices * np.log1p(-pvalues)), pvalues)
+
+
+def _shuffled_pvalues(plugin: Array, offered: Array) -> Array:
+    """The share of the draws whose best partition does as well as the target's best.
+
+    Where none does, the p-value comes from the spread of the draws.
+    """
+    from scipy.special import stdtr
+
+    draws = len(plugin) - 1
+    roots = np.cbrt(plugin)  # which makes chi-squared nearly normal (Wilson and Hilferty, 1931)
+    standardized = (roots - roots.mean(axis=0)) / (roots.std(axis=0) + np.cbrt(ROUNDING))
+    best = np.where(offered, standardized, -np.inf).max(axis=1)
+    reached = np.count_nonzero(best[1:] >= best[0] - ROUNDING, axis=0)
+    pvalues = (1 + reached) / (1 + draws)
+
+    spread = roots[1:].std(axis=0, ddof=1) * np.sqrt(1 + 1 / draws)
+    varies = offered & (spread > ROUNDING)
+    t = (roots[0] - roots[1:].mean(axis=0)) / np.where(varies, spread, 1)
+    least_tail = np.where(varies, stdtr(draws - 1, -t), 1).min(axis=0)
+    fitted = _best_of(least_tail, offered.sum(axis=0))
+    return np.where(reached == 0, np.minimum(pvalues, fitted), pvalues)
