@@ -6,7 +6,7 @@ import dit
 import numpy as np
 from dit.algorithms import marginal_maxent_dists, maxent_dist
 from dit.pid import PID_MMI, PID_SX, PID_WB
-from dit.rate_distortion.blahut_arimoto import blahut_arimoto_ib
+from dit.rate_distortion.information_bottleneck import InformationBottleneck
 from scipy import special, stats
 
 import infotheory as it
@@ -66,7 +66,7 @@ def maximum_entropy_jobs(rng):
 
 
 def bottleneck_jobs(rng):
-    ours, _ = both(rng, (8, 4))
+    ours, theirs = both(rng, (8, 4))
     beta = 10
 
     def objective():
@@ -74,12 +74,12 @@ def bottleneck_jobs(rng):
         return best.compression - beta * best.relevance
 
     def by_dit():
-        # As many starts as ours, where its default is 250.
-        _, table = blahut_arimoto_ib(ours.to_array(), beta, restarts=8)
-        joint = it.JointDistribution.from_counts(table)
-        return joint.mutual_information(0, 2) - beta * joint.mutual_information(1, 2)
+        # Its iterative routine returns the trivial encoder here, so this is its optimizer, whose
+        # objective is I(X; T) + β I(X; Y | T).
+        found = InformationBottleneck(theirs, beta=beta, rvs=[[0], [1]]).optimize()
+        return found.fun - beta * ours.mutual_information()
 
-    # The problem is not convex and the two reach different optima, so they are not compared.
+    # The problem is not convex and its starts are random, so the optima are not compared.
     yield Job("Information bottleneck, 8 × 4", objective, [Peer("dit", by_dit, 5, None)])
 
 

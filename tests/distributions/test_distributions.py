@@ -115,7 +115,7 @@ def test_labels_stay_text():
 
 def test_two_outcomes_on_many_variables():
     for variables in (70, 2000):
-        joint = J.from_samples(np.array([[0] * variables, [1] * variables]))
+        joint = J.from_samples(np.array([[0] * variables, [1] * variables]), categorical=True)
         assert (len(joint), joint.entropy()) == (2, 1)
         product = joint.product_of_marginals()
         assert it.kl_divergence(joint, product) == pytest.approx(variables - 1, rel=1e-12)

@@ -4,6 +4,7 @@ import itertools
 
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings, strategies as st
 from support import reference
@@ -99,3 +100,10 @@ def test_inputs_that_are_nearly_alike_stay_apart_at_the_end():
     joint = J.from_counts([[500, 500], [501, 499], [100, 900], [900, 100]])
     end = it.information_curve(joint, points=2).iloc[-1]
     assert end["compression"] == pytest.approx(2)
+
+
+def test_a_saved_encoder_keeps_its_levels(tmp_path):
+    rows = {"a": ["u", None, "v", "u"], "b": [1, 1, 2, 2], "y": [0, 1, 1, 0]}
+    best = it.information_bottleneck(J.from_samples(rows, missing="category"), ["a", "b"], beta=9)
+    it.save(best, tmp_path / "best.json")
+    pd.testing.assert_frame_equal(it.load(tmp_path / "best.json").encoder, best.encoder)

@@ -1,6 +1,7 @@
 """The arguments of a batch measure: their library, their axes, and the row that is at fault."""
 
 import math
+import sys
 from collections.abc import Mapping, Sequence
 from numbers import Integral
 from typing import Any, NamedTuple, Protocol, Self, TypeAlias
@@ -156,15 +157,22 @@ def check_rows(xp: Any, result: Tensor, operands: Sequence[Operand], outcome_axe
         aligned = index[len(index) - len(sizes) :]
         # An axis of length 1 was broadcast.
         own = tuple(int(i) % size for i, size in zip(aligned, sizes, strict=True))
-        fault = _fault(xp, values[(*own, ...)], kind, outcomes)
+        fault = _fault(xp, _without_gradient(values[(*own, ...)]), kind, outcomes)
         if fault:
             row = own[0] if len(own) == 1 else own
             raise ValueError(f"row {row} of {name} {fault}" if own else f"{name} {fault}")
 
 
-def _fault(xp: Any, row: Tensor, kind: str, outcomes: int) -> str | None:
+def _without_gradient(row: Tensor) -> Tensor:
+    """The standard has no word for this, and a number that is being differentiated has no value."""
     if is_a(row, "torch", "Tensor"):
-        row = row.detach()  # which reads numbers without a warning about gradients
+        return row.detach()
+    if is_a(row, "jax", "Array"):
+        return sys.modules["jax"].lax.stop_gradient(row)
+    return row
+
+
+def _fault(xp: Any, row: Tensor, kind: str, outcomes: int) -> str | None:
     if kind == "labels":
         label = int(row[0])
         if 0 <= label < outcomes:

@@ -165,10 +165,14 @@ def extended(table: Contingency, rows: Array, channel: Contingency) -> Contingen
 
 def outcome_index(table: Contingency, names: Sequence[Hashable]) -> "pd.Index":
     """The labels of each occupied cell, with a level for each axis."""
+    pairs = zip(table.alphabets, table.codes, strict=True)
+    return labeled_index([alphabet.to_array()[codes] for alphabet, codes in pairs], names)
+
+
+def labeled_index(levels: Sequence[Any], names: Sequence[Hashable]) -> "pd.Index":
+    """An index of one or more levels, in which a label that is a tuple stays one label."""
     import pandas as pd
 
-    pairs = zip(table.alphabets, table.codes, strict=True)
-    levels = [alphabet.to_array()[codes] for alphabet, codes in pairs]
     if len(levels) > 1:
         return pd.MultiIndex.from_arrays(levels, names=names)
     return pd.Index(levels[0], name=names[0], tupleize_cols=False)

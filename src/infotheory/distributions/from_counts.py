@@ -9,6 +9,7 @@ from infotheory.counts.contingency import Contingency
 from infotheory.data.columns import is_a, is_missing, is_sparse
 from infotheory.data.crosstabs import check_no_totals
 from infotheory.data.encoding import Coded, match_labels
+from infotheory.data.variables import Tabulated
 
 #: `as_counts` or `as_probabilities`.
 Check = Callable[[str, Any], Array]
@@ -16,6 +17,8 @@ Check = Callable[[str, Any], Array]
 
 def read_vector(name: str, values: Any, check: Check) -> Contingency:
     """A sequence, a mapping or a Series. A sequence's outcomes are its positions."""
+    if isinstance(values, Tabulated):
+        raise TypeError(f"{name} is a distribution already; pass a sequence, a mapping or a Series")
     labels = None
     if isinstance(values, Mapping):
         labels = [checked_labels(name, list(values))]

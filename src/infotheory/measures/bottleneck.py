@@ -2,16 +2,17 @@
 
 import dataclasses
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
+from infotheory._base.arrays import Array
 from infotheory._base.checks import check_integer, check_number, generator, plural, unit, unit_name
 from infotheory._base.pickling import Stored
 from infotheory.counts.contingency import Contingency
 from infotheory.data.frequencies import as_numbers
 from infotheory.data.variables import SampleOptions, Source
-from infotheory.distributions.channels import dense_pair, outcome_index
+from infotheory.distributions.channels import dense_pair, labeled_index, outcome_index
 from infotheory.distributions.joint import JointDistribution, check_joint
 from infotheory.measures.channels import check_points
 from infotheory.solvers.bottleneck import Curve, Solver, check_size
@@ -49,6 +50,19 @@ class Bottleneck(Stored):
     encoder: "pd.DataFrame"
     beta: float
     unit: str
+
+    def _state(self) -> dict[str, Any]:
+        # Plain columns, since a stored frame keeps no names for the levels of its index.
+        index = self.encoder.index
+        levels = [index.get_level_values(level).tolist() for level in range(index.nlevels)]
+        encoder = {"values": self.encoder.to_numpy(), "levels": levels, "names": list(index.names)}
+        return vars(self) | {"encoder": encoder}
+
+    @classmethod
+    def _from_state(cls, state: dict[str, Any]) -> Self:
+        stored = state["encoder"]
+        encoder = _as_frame(stored["values"], labeled_index(stored["levels"], stored["names"]))
+        return super()._from_state(state | {"encoder": encoder})
 
     def __repr__(self) -> str:
         return (
@@ -115,14 +129,11 @@ def information_bottleneck(
     >>> information_bottleneck(joint, beta=3)
     Bottleneck at beta 3: 2 clusters, compression 0.9490 bits, relevance 0.5166 bits
     """
-    import pandas as pd
-
     nats = unit(base)
     beta = check_number("beta", beta, 0, MOST_BETA)
     problem = _read(joint, x, y, size, restarts, rng, tolerance, max_iterations)
     best = problem.solver.solve(beta)
-    encoder = pd.DataFrame(best.encoder, outcome_index(problem.inputs, problem.names))
-    encoder.columns.name = "cluster"
+    encoder = _as_frame(best.encoder, outcome_index(problem.inputs, problem.names))
     return Bottleneck(
         best.compression / nats, best.relevance / nats, encoder, beta, unit_name(base)
     )
@@ -214,6 +225,12 @@ def information_curve(
     frame = pd.DataFrame(rows, columns=["beta", "compression", "relevance"])
     frame.attrs["unit"] = unit_name(base)
     return frame
+
+
+def _as_frame(encoder: Array, inputs: "pd.Index") -> "pd.DataFrame":
+    import pandas as pd
+
+    return pd.DataFrame(encoder, inputs).rename_axis(columns="cluster")
 
 
 class _Problem(NamedTuple):

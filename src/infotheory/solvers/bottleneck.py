@@ -114,7 +114,7 @@ class Solver:
         seeds = self._rng.choice(inputs, clusters, replace=False)
         nearest = (roots @ roots[seeds].T).argmax(axis=1)  # by Hellinger distance
         nearest[seeds] = np.arange(clusters)
-        return np.eye(self._size)[nearest]
+        return np.asarray(np.eye(self._size)[nearest])
 
     def _iterate(self, encoders: Array, beta: float) -> tuple[Array, Array]:
         """Each start's last encoder, and whether that or its objective has stopped moving."""

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from infotheory._base.arrays import Array
+from infotheory._base.arrays import Array, check_fits
 from infotheory.counts.contingency import Contingency
 
 #: The most cells × marginals. Each takes 8 bytes, and a step in every sweep.
@@ -42,6 +42,8 @@ def check_size(shape: Sequence[int], marginals: int) -> None:
             f"this fits {marginals:,} marginals on {cells:,} cells, and the limit is "
             f"{MOST_STEPS:,} marginals × cells; use fewer variables or labels, or a lower order"
         )
+    # The codes of every cell and its place in each marginal are held twice over at the peak.
+    check_fits(16 * cells * (len(shape) + marginals), "the fit", "use fewer variables or labels")
 
 
 def fit(
