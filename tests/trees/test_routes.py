@@ -12,7 +12,7 @@ import infotheory as it
 from infotheory._base.kernels import compiling
 from infotheory.data.columns import Column
 from infotheory.trees import growing
-from infotheory.trees.groupings import _stable_order
+from infotheory.trees.groupings import order_by_mean
 from infotheory.trees.splits import threshold_gains
 
 
@@ -57,10 +57,13 @@ def test_a_tree_grown_in_many_calls_is_the_same(both_ways, monkeypatch, limit, c
     assert tree.fit(X, y).rules() == whole
 
 
-def test_the_merge_sort_is_stable():
-    for size in range(40):
+def test_the_sort_of_levels_is_stable():
+    for size in range(1, 60):
         keys = np.random.default_rng(size).integers(6, size=size) / 2
-        assert _stable_order.__wrapped__(keys).tolist() == keys.argsort(kind="stable").tolist()
+        counts = np.column_stack([keys, np.ones((size, 2))])
+        order = np.empty(size, int)
+        order_by_mean.__wrapped__(counts, np.ones(1), order)
+        assert order.tolist() == keys.argsort(kind="stable").tolist()
 
 
 def test_each_threshold_has_the_gain_of_its_better_side():

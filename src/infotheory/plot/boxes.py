@@ -1,4 +1,4 @@
-"""A hierarchy of boxes, each with a bar of class shares. Lengths are in points."""
+"""A hierarchy of boxes, each with a bar of class shares or of a mean. Lengths are in points."""
 
 import dataclasses
 import re
@@ -34,6 +34,7 @@ _COLORED = 7
 _COLORED_IF_LOW = 3
 _TALL = 200
 _OTHERS = "#BBBBBB"
+_EMPTY = "#E8E8E8"
 _BRANCH_LINES = 3
 
 
@@ -46,6 +47,9 @@ class Box:
     note: str
     #: Whether the box stands for more than is drawn.
     folded: bool = False
+    #: For amounts, which have no counts: the line in their place, and how full the bar is.
+    summary: str | None = None
+    level: float = 0.0
     #: The class whose colour tints the box.
     tint: int | None = None
     children: list["Box"] = dataclasses.field(default_factory=list)
@@ -125,7 +129,9 @@ def draw(panel: Panel, root: Box, classes: Sequence[Any], *titles: str) -> "Axes
     if others:
         key.append((swatch(_OTHERS), f"{others:,} others"))
     counts = {box: " | ".join(map(_count, box.counts[: len(colors)])) for box in branches}
-    if others or max(map(panel.measure, counts.values())) > (WIDTH - _PAD) * em:
+    if root.summary is not None:
+        counts = {box: box.summary or "" for box in branches}
+    elif others or max(map(panel.measure, counts.values())) > (WIDTH - _PAD) * em:
         counts = {b: f"{_count(b.counts.max())} of {_count(b.counts.sum())}" for b in branches}
         titles = (*titles, "Counts are of each box's largest class")
     panel.ax.set_axis_off()
@@ -154,8 +160,12 @@ def _draw_box(
     left = x - WIDTH / 2
     face = "white" if box.tint is None else (colors.get(box.tint, GREY), 0.16)
     sheet.block(left, top, WIDTH, HEIGHT, fc=face, ec=GREY, lw=0.8, ls="--" if box.folded else "-")
-    shares = box.counts[list(colors)] / box.counts.sum()
-    for share, color in zip([*shares, 1 - shares.sum()], [*colors.values(), _OTHERS], strict=True):
+    if box.summary is None:
+        shares = box.counts[list(colors)] / box.counts.sum()
+        bar = list(zip([*shares, 1 - shares.sum()], [*colors.values(), _OTHERS], strict=True))
+    else:
+        bar = [(box.level, COLORS[0]), (1 - box.level, _EMPTY)]
+    for share, color in bar:
         if not np.isclose(share, 0):
             sheet.block(left, top + HEIGHT - _BAR, share * WIDTH, _BAR, fc=color, lw=0)
             left += share * WIDTH

@@ -11,13 +11,21 @@ from infotheory.distributions.marginal import Distribution
 from infotheory.plot.inputs import fitted_model
 from infotheory.plot.panel import Panel, showing
 from infotheory.plot.style import COLORS
-from infotheory.trees.growing import read_classes
 from infotheory.trees.splits import best_split, threshold_gains
+from infotheory.trees.targets import read_classes
+from infotheory.trees.validation import deciding_measure, error_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _DASHES = ["-", "--", "-.", ":"]
+#: For each measure that can choose a tree: the label of its axis, and how a value is worded.
+_MEASURES = {
+    "log_loss": ("Held-out log loss (bits)", "{:.3f} bits"),
+    "squared_error": ("Held-out mean squared error", "squared error {:,.6g}"),
+    "score": ("Held-out score", "score {:.4g}"),
+    "accuracy": ("Held-out accuracy (%)", "{:.1%}"),
+}
 
 
 def entropy_curve(
@@ -138,13 +146,14 @@ def _threshold(value: Any) -> str:
 
 
 def pruning_curve(tree: Any, *, ax: "Axes | None" = None) -> "Axes":
-    """Held-out log loss against leaves, for a `TreeClassifier` fitted with ``ccp_alpha="cv"``.
+    """The held-out score against leaves, for a tree fitted with ``ccp_alpha="cv"``.
 
+    The score is the one that the tree was chosen by: log loss, squared error, or its `scoring`.
     The band is one standard error each way, and the chosen tree is marked.
 
     Parameters
     ----------
-    tree : TreeClassifier
+    tree : TreeClassifier or TreeRegressor
         Fitted with ``ccp_alpha="cv"``.
     ax : matplotlib.axes.Axes, optional
         Where to draw. By default, in a new figure.
@@ -168,16 +177,14 @@ def pruning_curve(tree: Any, *, ax: "Axes | None" = None) -> "Axes":
     curve = model.curve
     leaves = curve["leaves"]
     chosen = np.searchsorted(curve["ccp_alpha"], model.alpha)
-    if "log_loss" in curve:
-        score = curve["log_loss"]
-        error = curve["log_loss_error"]
-        axis = "Held-out log loss (bits)"
-        best = f"{score[chosen]:.3f} bits"
-    else:  # a stored tree that was chosen by accuracy
-        score = 100 * curve["accuracy"]
-        error = 100 * curve["standard_error"]
-        axis = "Held-out accuracy (%)"
-        best = f"{score[chosen]:.1f}%"
+    measure = deciding_measure(curve)
+    score = curve[measure]
+    error = curve[error_name(measure)]
+    axis, wording = _MEASURES[measure]
+    best = wording.format(score[chosen])
+    if measure == "accuracy":
+        score = 100 * score
+        error = 100 * error
     panel = Panel(ax)
     ax = panel.ax
     ax.plot(leaves, score, color=COLORS[0], marker="." if len(leaves) < 60 else "")

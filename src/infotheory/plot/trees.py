@@ -10,13 +10,14 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_integer, unit_name
+from infotheory._base.display import amount, percent
 from infotheory.counts.contingency import Contingency
 from infotheory.counts.tabulating import tabulate_labeled
 from infotheory.data.variables import SampleOptions
 from infotheory.distributions.marginal import Distribution
 from infotheory.measures.gain import verify_gain
 from infotheory.measures.splits import read_split
-from infotheory.plot.boxes import Box, arrange, capacity, draw
+from infotheory.plot.boxes import Box, arrange, capacity, draw, walk
 from infotheory.plot.inputs import fitted_model
 from infotheory.plot.panel import Panel, largest, showing
 from infotheory.trees.fitted import FittedTree
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_BRANCHES = 8
+#: A box shows a mean with this many digits fewer than the rules do.
+_DIGITS_SPARED = 2
 
 
 def split(
@@ -104,7 +107,7 @@ def split(
     def box(label: Any, heading: str, branches: Any, folded: bool = False) -> Box:
         counts = np.bincount(of_class, masses * np.isin(of_branch, branches), len(classes))
         entropy = Distribution.from_counts(counts).entropy(base=base)
-        heading = heading or f"{counts.sum() / masses.sum():.0%} of rows"
+        heading = heading or f"{percent(counts.sum() / masses.sum())} of rows"
         return Box(label, heading, counts, "pooled" if folded else f"H = {entropy:.4f}", folded)
 
     panel = Panel(ax, (11, 4))
@@ -118,14 +121,14 @@ def split(
 
 
 def tree(tree: Any, *, max_depth: int | None = None, ax: "Axes | None" = None) -> "Axes":
-    """A fitted `TreeClassifier`, with each node's class counts and each split's gain.
+    """A fitted tree, with each node's class counts or mean, and each split's gain.
 
     The heaviest nodes are opened first, while there is room; a dashed box has more below it.
     Thresholds are rounded to six digits, and `tree.rules()` has them in full.
 
     Parameters
     ----------
-    tree : TreeClassifier
+    tree : TreeClassifier or TreeRegressor
         A fitted tree.
     max_depth : int, optional
         The deepest level to draw; the root is 0. Giving it lets a new figure grow far larger.
@@ -146,40 +149,96 @@ def tree(tree: Any, *, max_depth: int | None = None, ax: "Axes | None" = None) -
     'Class counts, and gain in bits'
     """
     model = fitted_model(tree)
-    depth = np.inf if max_depth is None else check_integer("max_depth", max_depth, 0)
-    panel, nodes = Panel(ax, (14, 10) if max_depth is None else (64, 24)), model.tree.nodes
+    nodes = model.tree.nodes
+    panel = Panel(ax, (14, 10) if max_depth is None else (64, 24))
     across, down = capacity(panel)
+    deepest = down - 1
+    if max_depth is not None:
+        deepest = min(deepest, check_integer("max_depth", max_depth, 0))
     root = _node(model, 0)
-    waiting, drawn = [(0.0, 0, root)], 1
+    boxes = {0: root}
+    waiting = [(0.0, 0)]
     while waiting:
-        _, node, box = heapq.heappop(waiting)
-        if model.tree.is_leaf[node] or nodes["depth"][node] >= min(depth, down - 1):
+        _, node = heapq.heappop(waiting)
+        if model.tree.is_leaf[node] or nodes["depth"][node] >= deepest:
             continue
         children = model.tree.children(node)
         shown, rest = (children[part] for part in _branches(nodes["weight"][children], across))
+        box = boxes[node]
         box.children = [_node(model, child) for child in shown]
         if len(rest):
-            pooled = model.counts[rest].sum(axis=0)
-            box.children.append(Box(f"{len(rest):,} more", "…", pooled, "pooled", folded=True))
+            box.children.append(_pooled(model, rest))
         if np.ptp(arrange(root)) + 1 > across:
             box.children = []
             continue
-        box.folded, drawn = False, drawn + len(shown)
+        box.folded = False
         for child, opened in zip(shown, box.children, strict=False):
-            heapq.heappush(waiting, (-nodes["weight"][child], child, opened))
-    title = f"Class counts, and gain in {'Gini impurity' if model.criterion == 'gini' else 'bits'}"
-    return draw(panel, root, model.classes, title, showing(drawn, len(nodes), "nodes"))
+            boxes[child] = opened
+            heapq.heappush(waiting, (-nodes["weight"][child], child))
+    titles = [
+        f"Class counts, and gain in {'Gini impurity' if model.criterion == 'gini' else 'bits'}"
+    ]
+    if model.tree.has_amounts:
+        titles = ["Means, and gain in bits", "Bars run from the least mean shown to the greatest"]
+        _fill_bars([box for box, _, _ in walk(root)], model.tree.scale)
+    return draw(panel, root, model.classes, *titles, showing(len(boxes), len(nodes), "nodes"))
 
 
 def _node(model: FittedTree, node: int) -> Box:
-    branch, counts = _tidy(model.branch(node)) if node else "", model.counts[node]
-    if (categories := model.tree.categories(node)) is not None:
+    tree = model.tree
+    branch = _tidy(model.branch(node)) if node else ""
+    if (categories := tree.categories(node)) is not None:
         branch = ", ".join("missing" if c is None else str(c) for c in categories)
-    if not model.tree.is_leaf[node]:
-        gain = f"gain {model.tree.gains[node]:.3f}"
-        return Box(branch, model.feature_name(node), counts, gain, folded=True)
-    best = int(model.tree.nodes["prediction"][node])
-    return Box(branch, model.classes[best], counts, f"{counts[best] / counts.sum():.0%}", tint=best)
+    counts = model.counts[node]
+    record = tree.nodes[node]
+    if not tree.is_leaf[node]:
+        gain = (tree.gaussian_bits if tree.has_amounts else tree.gains)[node]
+        note = "gain ∞" if gain == np.inf else f"gain {gain:.3f}"
+        box = Box(branch, model.feature_name(node), counts, note, folded=True)
+    elif tree.has_amounts:
+        deviation = np.sqrt(record["impurity"]) * tree.scale
+        box = Box(
+            branch, _mean(model, record["prediction"]), counts, f"sd {_rounded(deviation, 3)}"
+        )
+    else:
+        best = int(record["prediction"])
+        box = Box(
+            branch, model.classes[best], counts, percent(counts[best] / counts.sum()), tint=best
+        )
+    if tree.has_amounts:
+        size = f"n = {amount(record['weight'])}"
+        box.summary = (
+            size if tree.is_leaf[node] else f"{_mean(model, record['prediction'])} | {size}"
+        )
+        box.level = record["prediction"]
+    return box
+
+
+def _pooled(model: FittedTree, nodes: Array) -> Box:
+    """One box for the branches that have no room for their own."""
+    box = Box(f"{len(nodes):,} more", "…", model.counts[nodes].sum(axis=0), "pooled", folded=True)
+    if model.tree.has_amounts:
+        records = model.tree.nodes[nodes]
+        weight = records["weight"].sum()
+        box.level = records["prediction"] @ (records["weight"] / weight)
+        box.summary = f"{_mean(model, box.level)} | n = {amount(weight)}"
+    return box
+
+
+def _fill_bars(boxes: Sequence[Box], scale: float) -> None:
+    """Turn each box's level from its mean into its place among the means, from 0 to 1."""
+    means = np.array([box.level for box in boxes]) / scale
+    for box, level in zip(boxes, (means - means.min()) / (np.ptp(means) or 1), strict=True):
+        box.level = level
+
+
+def _mean(model: FittedTree, value: float) -> str:
+    return _rounded(value, model.mean_digits - _DIGITS_SPARED)
+
+
+def _rounded(value: float, digits: int) -> str:
+    """To these significant digits, without an exponent for an everyday size."""
+    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:,.{digits}g}"
 
 
 def _tidy(condition: str) -> str:

@@ -1,7 +1,9 @@
-"""A pruned tree with its class counts, and the ways to read it: frame, joints and rules."""
+"""A pruned tree with any class counts, and the ways to read it: frame, joints and rules."""
 
 import dataclasses
+import functools
 import math
+import sys
 from collections.abc import Sequence
 from numbers import Integral
 from typing import TYPE_CHECKING, Any
@@ -9,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory._base.checks import check_integer, check_number
+from infotheory._base.checks import check_integer
 from infotheory._base.display import printable
 from infotheory.counts.contingency import Contingency
 from infotheory.data.frequencies import as_counts
 from infotheory.distributions.joint import JointDistribution, named_joint
-from infotheory.trees import pruning, validation
-from infotheory.trees.growing import Growth, Training, grow
+from infotheory.trees.impurities import get_criterion
+from infotheory.trees.integrity import reading_state, require
 from infotheory.trees.layout import LEAF
 from infotheory.trees.tree import Tree
 
@@ -24,13 +26,16 @@ if TYPE_CHECKING:
 
 #: Rules below this depth are indented no further, and show their depth as a number.
 _DEEPEST_INDENT = 40
+#: Significant digits of a mean, beyond those that all nodes share.
+_DIGITS = 6
 
 
 @dataclasses.dataclass(frozen=True)
 class FittedTree:
-    """What fitting finds. `TreeClassifier`, `best_split` and the plots all read this."""
+    """What fitting finds. The estimators, `best_split` and the plots all read this."""
 
     tree: Tree
+    #: There are none in a tree of amounts.
     classes: Sequence[Any]
     #: The weight of each class in each node.
     counts: Array
@@ -41,12 +46,29 @@ class FittedTree:
 
     def to_state(self) -> dict[str, Any]:
         """The fitted tree as plain arrays and built-in values."""
-        return vars(self) | {"tree": self.tree.to_state()}
+        state = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        return state | {"tree": self.tree.to_state()}
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "FittedTree":
-        fields: dict[str, Any] = state | {"tree": Tree.from_state(state["tree"])}
-        return cls(**fields)
+        """Raises ValueError if the state is damaged."""
+        with reading_state():
+            tree = Tree.from_state(state["tree"])
+            fields: dict[str, Any] = state | {"tree": tree}
+            fitted = cls(**fields)
+            get_criterion(fitted.criterion, tree.has_amounts)
+            shape = (len(tree.nodes), len(fitted.classes))
+            require(fitted.counts.shape == shape, "the class counts do not fit the nodes")
+            require((fitted.counts >= 0).all(), "a class count is negative")
+            if not tree.has_amounts:
+                known = np.isin(tree.nodes["prediction"], np.arange(len(fitted.classes)))
+                require(known.all(), "a node predicts no class")
+        return fitted
+
+    def predictions(self) -> list[Any]:
+        """Each node's mean, or its heaviest class."""
+        predicted: list[Any] = self.tree.nodes["prediction"].tolist()
+        return predicted if self.tree.has_amounts else [self.classes[c] for c in predicted]
 
     def importances(self) -> Array:
         """Each column's share of the weighted gain."""
@@ -55,6 +77,14 @@ class FittedTree:
         gains = (self.tree.gains * nodes["weight"])[split]
         sums = np.bincount(nodes["feature"][split], gains, len(self.tree.features))
         return np.asarray(sums / (sums.sum() or 1))
+
+    @functools.cached_property
+    def mean_digits(self) -> int:
+        """The significant digits that tell the nodes' means apart, whatever offset they share."""
+        means = self.tree.nodes["prediction"] / self.tree.scale
+        spread = np.ptp(means)
+        shared = int(math.log10(np.abs(means).max() / spread)) if spread else 0
+        return min(_DIGITS + max(shared, 0), sys.float_info.dig + 2)
 
     def feature_name(self, node: int) -> str:
         name = self.tree.features[self.tree.nodes["feature"][node]].name
@@ -106,11 +136,11 @@ class FittedTree:
             "feature": pd.Series(names, dtype=object),
             "threshold": thresholds,
             "n": nodes["rows"],
-            "impurity": nodes["impurity"],
-            "gain": tree.gains,
+            "impurity": tree.unscaled(nodes["impurity"]),
+            "gain": tree.gaussian_bits if tree.has_amounts else tree.gains,
             "categories": pd.Series(groups, dtype=object),
             "weight": nodes["weight"],
-            "prediction": [self.classes[c] for c in nodes["prediction"]],
+            "prediction": self.predictions(),
             "parent": nodes["parent"],
             "depth": nodes["depth"],
             "condition": [None, *map(self.condition, every[1:])],
@@ -132,38 +162,7 @@ class FittedTree:
 
     def _verdict(self, leaf: int) -> str:
         best = self.tree.nodes["prediction"][leaf]
+        if self.tree.has_amounts:
+            return f"{best:.{self.mean_digits}g} (mean of {self.tree.nodes['weight'][leaf]:.10g})"
         counts = self.counts[leaf]
         return f"{self.classes[best]} ({counts[best]:.10g} of {counts.sum():.10g})"
-
-
-def fit_tree(
-    training: Training,
-    growth: Growth,
-    alpha: float | str | None,
-    folds: int = 5,
-    rng: Any = 0,
-    n_jobs: int | None = None,
-) -> FittedTree:
-    """Grow a tree and prune it at `alpha`: a number, ``"cv"``, or None to keep every split."""
-    scored = []
-    if isinstance(alpha, str):
-        if alpha != "cv":
-            raise ValueError(f'ccp_alpha is {alpha!r}; pass a number of at least 0, or "cv"')
-        # The folds come first, since the full tree uses up the sorted columns.
-        scored = validation.score_folds(training, growth, folds, rng, n_jobs)
-        alpha = 0.0
-    elif alpha is not None:
-        alpha = check_number("ccp_alpha", alpha)
-
-    tree, rows = grow(training, growth, n_jobs)
-    leaves = tree.leaves_in_order()
-    curve = None
-    if scored:
-        curve = validation.pruning_curve(pruning.pruning_path(tree), scored)
-        alpha = validation.best_alpha(curve)
-    if alpha is not None:
-        tree, renumbered = pruning.prune(tree, alpha)
-        leaves = renumbered[leaves]
-    weights = None if training.weights is None else training.weights[rows]
-    counts = tree.class_counts(leaves, training.y[rows], weights, len(training.classes))
-    return FittedTree(tree, training.classes, counts, growth.criterion, alpha or 0.0, curve)

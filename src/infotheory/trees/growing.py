@@ -1,6 +1,7 @@
 """Growing a tree: its options, its training rows, and the calls of the scan."""
 
 import dataclasses
+import heapq
 import math
 from collections.abc import Hashable, Mapping
 from typing import Any, NamedTuple
@@ -8,24 +9,18 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory._base.checks import check_choice, check_integer, check_number, plural
+from infotheory._base.checks import check_choice, check_integer, check_number
 from infotheory._base.progress import Progress
 from infotheory._base.threads import thread_count, thread_map
 from infotheory.counts.formulas import count_log_count
-from infotheory.data.coding import BINNED, IDENTIFIER
-from infotheory.data.columns import Column, as_ordered
-from infotheory.data.encoding import sorted_codes
+from infotheory.data.columns import Column
 from infotheory.data.frames import THREADED
-from infotheory.data.plan import (
-    FEW_VALUES,
-    Overrides,
-    candidate_plans,
-    check_classes,
-)
 from infotheory.trees.features import Ranked, rank_columns
-from infotheory.trees.impurities import get_criterion
+from infotheory.trees.impurities import CRITERIA, get_criterion
 from infotheory.trees.layout import (
     CANDIDATE,
+    LEAF,
+    NO_BRANCH,
     NUMBERS,
     PENDING,
     ROUTE,
@@ -38,6 +33,7 @@ from infotheory.trees.layout import (
 )
 from infotheory.trees.linking import link_nodes
 from infotheory.trees.scan import Workspace, node_loop, uncompiled_seconds
+from infotheory.trees.targets import read_classes as read_classes, scale_of
 from infotheory.trees.tree import Tree
 
 #: Entries that one call of the kernel scans before it hands back, for threads and Ctrl-C.
@@ -46,13 +42,11 @@ _BUDGET = 2_000_000
 _LONG_CALL = 10_000_000
 #: Nodes, and routes, that one call has room for: more than most budgets make, in about a megabyte.
 _ROOM = 2**14
-#: The most numbers, for each class that occurs, that a numbering of classes is taken to span.
-_SPARSEST_NUMBERING = 1.2
 
 
 @dataclasses.dataclass(frozen=True)
 class Growth:
-    """The options of `TreeClassifier` that shape the unpruned tree."""
+    """The options of an estimator that shape the unpruned tree."""
 
     criterion: str = "entropy"
     categorical_split: str = "binary"
@@ -61,6 +55,7 @@ class Growth:
     min_samples_leaf: float = 1
     min_weight_fraction_leaf: float = 0.0
     min_impurity_decrease: float = 0.0
+    max_leaf_nodes: int | None = None
 
     @property
     def multiway(self) -> bool:
@@ -72,9 +67,11 @@ class Growth:
         """Whether ordered categoricals are cut in two, and do not get a branch for each level."""
         return not self.multiway
 
-    def rules(self, rows: int, weight: float) -> Rules:
+    def rules(self, training: "Training", rows: int, weight: float) -> Rules:
         """The options, checked, for a root of this many `rows` and this `weight`."""
-        criterion = get_criterion(self.criterion)
+        criterion = get_criterion(self.criterion, training.has_amounts)
+        if self.max_leaf_nodes is not None:
+            check_integer("max_leaf_nodes", self.max_leaf_nodes, 2)
         depth = rows if self.max_depth is None else check_integer("max_depth", self.max_depth)
         leaf = _row_limit("min_samples_leaf", self.min_samples_leaf, 1, rows)
         split = _row_limit("min_samples_split", self.min_samples_split, 2, rows)
@@ -88,7 +85,7 @@ class Growth:
             min_split=max(split, 2 * leaf),
             min_leaf=leaf,
             min_weight=fraction * weight,
-            min_gain=decrease * weight * criterion.unit,
+            min_gain=decrease * weight * criterion.unit / training.scale / training.scale,
         )
 
 
@@ -100,75 +97,66 @@ def _row_limit(name: str, value: Any, least: int, rows: int) -> int:
 
 
 class Training(NamedTuple):
-    """Sorted columns with each row's class and weight."""
+    """Sorted columns with each row's target and weight."""
 
     ranked: Ranked
-    #: int32 positions in `classes`.
+    #: int32 positions in `classes`; or, if that is None, amounts in units of `scale`.
     y: Array
-    classes: list[Any]
+    classes: list[Any] | None
     weights: Array | None
+    scale: float
+    #: Which of the rows that were given are here, or None if all are.
+    kept: Array | None
 
     @classmethod
     def prepare(
         cls,
         table: Mapping[Hashable, Column],
-        y: tuple[Array, list[Any]],
+        y: tuple[Array, list[Any] | None],
         weights: Array | None,
         n_jobs: int | None,
         keep_order: bool = False,
     ) -> "Training":
         """Sort the columns, with ordered categoricals in their order if `keep_order` is set.
 
-        Rows of weight 0 are left out, so that they move no threshold.
+        `y` has class codes and their classes, or amounts and None. Rows of weight 0 are left out,
+        so that they move no threshold.
         """
-        codes, classes = y
+        values, classes = y
+        kept = None
         if weights is not None and not weights.all():
             kept = np.flatnonzero(weights)
             if not len(kept):
                 raise ValueError("every row has a weight of zero; give some a weight above 0")
             table = {name: column.take(kept) for name, column in table.items()}
-            codes, weights = codes[kept], weights[kept]
+            values, weights = values[kept], weights[kept]
         weights = None if weights is None else weights.astype(float)
         ranked = rank_columns(table, n_jobs, keep_order)
-        return cls(ranked, codes.astype(np.int32), classes, weights)
+        if classes is not None:
+            return cls(ranked, values.astype(np.int32), classes, weights, 1.0, kept)
+        scale = scale_of(values)
+        return cls(ranked, values / scale, None, weights, scale, kept)
+
+    @property
+    def has_amounts(self) -> bool:
+        return self.classes is None
+
+    def class_counts(self, tree: Tree, leaves: Array, rows: Array) -> Array:
+        """The weight of each class, if any, in each node, given the `leaves` of these `rows`."""
+        if self.classes is None:
+            return np.empty((len(tree.nodes), 0))
+        weights = None if self.weights is None else self.weights[rows]
+        return tree.class_counts(leaves, self.y[rows], weights, len(self.classes))
 
     def announce(self, growth: Growth, trees: int = 1) -> None:
         """Say how much growing is to come, so that the scan is compiled at once if that repays."""
         rows = len(self.y)
-        depth = growth.rules(rows, 1.0).max_depth
+        depth = growth.rules(self, rows, 1.0).max_depth
+        if growth.max_leaf_nodes is not None:
+            depth = min(depth, int(growth.max_leaf_nodes).bit_length() + 1)
         kinds = self.ranked.kinds
-        node_loop(kinds).expect(trees * uncompiled_seconds(rows, kinds, depth))
-
-
-def read_classes(name: str, y: Column) -> tuple[Array, list[Any]]:
-    """Each row's position in the sorted classes, and the classes."""
-    if (absent := y.missing()) is not None:
-        raise ValueError(
-            f"{name} has {plural(int(absent.sum()), 'missing value')} (NaN or None); every row "
-            "needs a class, so leave those rows out"
-        )
-    check_classes(name, y)
-    codes, classes = sorted_codes(y)
-    if len(classes) > FEW_VALUES and _holds_amounts(name, y, len(classes)):
-        raise ValueError(
-            f"{name} looks continuous ({len(classes):,} distinct amounts in {len(codes):,} rows) "
-            "and classes are needed; bin it with discretize, or if these are labels, convert them "
-            "to text or categories"
-        )
-    return codes, classes
-
-
-def _holds_amounts(name: str, y: Column, distinct: int) -> bool:
-    amounts = as_ordered(y)
-    if amounts is None:
-        return False
-    values = amounts.values
-    if values.dtype.kind in "iuf" and 2 * distinct <= len(values):
-        # Classes are often numbered from 0 or 1, and a fold may lack some of the rare ones.
-        starts_low = 0 <= values.min() <= 2
-        if starts_low and values.max() < _SPARSEST_NUMBERING * distinct:
-            return False
-    return candidate_plans(name, y, Overrides())[0].treated_as in (BINNED, IDENTIFIER)
+        seconds = uncompiled_seconds(rows, kinds, depth, self.has_amounts)
+        node_loop(kinds, self.has_amounts).expect(trees * seconds)
 
 
 class Span(NamedTuple):
@@ -218,18 +206,23 @@ class Grower:
             self._table = np.empty(0)
 
         self.root = Span(0, size, 0)
-        self.rows = Rows(numbers, training.y[numbers], weights)
-        self._rules = growth.rules(size, float(weights.sum()) if len(weights) else size)
+        if training.has_amounts:
+            self.rows = Rows(numbers, np.empty(0, np.int32), training.y[numbers], weights)
+        else:
+            self.rows = Rows(numbers, training.y[numbers], np.empty(0), weights)
+        self._rules = growth.rules(training, size, float(weights.sum()) if len(weights) else size)
         self._scratch = Scratch(
             branches=np.empty(size, np.int32),
             destinations=np.empty(size, np.int32),
             entries=np.empty(size, np.int64),
-            weights=np.empty(len(weights)),
+            floats=np.empty(max(len(weights), len(self.rows.amounts))),
         )
+        # A node is done with its residuals by the time that it is divided.
+        self._residuals = self._scratch.floats if training.has_amounts else None
         self._kinds = ranked.kinds
-        self._grow_nodes = node_loop(ranked.kinds)
+        self._grow_nodes = node_loop(ranked.kinds, training.has_amounts)
         self._has_categories = bool((ranked.kinds != NUMBERS).any())
-        self._classes = len(training.classes)
+        self._classes = len(training.classes or ())
         self._most_levels = max(2, *(len(feature.levels or ()) for feature in ranked.features))
 
     def split_all(self, spans: list[Span], n_jobs: int | None) -> list[tuple[Array, Array]]:
@@ -249,16 +242,17 @@ class Grower:
         """The `SCANNED_NODE`s and `ROUTE`s from `span` down, for about `budget` entries."""
         size = span.size
         edges = np.empty(min(self._most_levels, size) + 1, np.int64)
-        nodes = np.empty(min(2 * size, _ROOM) + len(edges), SCANNED_NODE)
+        room = min(2 * size, _ROOM, budget + 1) + len(edges)
+        nodes = np.empty(room, SCANNED_NODE)
         routes = np.empty(_ROOM + len(edges) if self._has_categories else 0, ROUTE)
         root = nodes[0]
         root["start"], root["stop"], root["depth"] = span
         workspace = Workspace(
-            tallies=np.zeros(self._classes, TALLY),
             present=np.empty(self._classes, np.uint64),
             candidates=np.empty(len(self._kinds), CANDIDATE),
             edges=edges,
             stack=np.empty(len(nodes), np.int64),
+            groupings=np.empty((len(self._kinds), len(edges)), np.int64),
         )
         node_count, route_count = self._grow_nodes(
             self._entries,
@@ -270,6 +264,8 @@ class Grower:
             self._table,
             self._scratch,
             workspace,
+            np.zeros(self._classes, TALLY) if self._classes else None,
+            self._residuals,
             routes if self._has_categories else None,
         )
         return nodes[:node_count].copy(), routes[:route_count].copy()
@@ -304,9 +300,21 @@ def grow(
     """
     training.announce(growth)
     grower = Grower(training, growth, keep, n_jobs)
+    if growth.max_leaf_nodes is None or growth.max_leaf_nodes >= grower.root.size:
+        nodes, routes = _grow_all(grower, n_jobs)
+    else:
+        nodes, routes = _grow_best_first(grower, growth.max_leaf_nodes)
+    scale = training.scale if training.has_amounts else None
+    tree = link_nodes(np.concatenate(nodes), np.concatenate(routes), training.ranked, scale)
+    tree.nodes["weight"] *= grower.weight_unit
+    tree.nodes["impurity"] /= CRITERIA[growth.criterion].unit
+    return tree, grower.rows.numbers
+
+
+def _grow_all(grower: Grower, n_jobs: int | None) -> tuple[list[Array], list[Array]]:
     size = grower.root.size
-    finished: list[Array] = []
-    routes: list[Array] = []
+    finished = []
+    routes = []
     pending = [grower.root]
     with Progress("Growing the tree", size) as progress:
         while pending:
@@ -319,7 +327,37 @@ def grow(
                 pending += spans_of(nodes.compress(unsplit))
             pending.sort(key=lambda span: span.size, reverse=True)
             progress.show(size - sum(span.size for span in pending))
-    tree = link_nodes(np.concatenate(finished), np.concatenate(routes), training.ranked)
-    tree.nodes["weight"] *= grower.weight_unit
-    tree.nodes["impurity"] /= get_criterion(growth.criterion).unit
-    return tree, grower.rows.numbers
+    return finished, routes
+
+
+def _grow_best_first(grower: Grower, most_leaves: int) -> tuple[list[Array], list[Array]]:
+    """Make the split with the most weighted gain, for as long as the leaves are few enough."""
+    finished = []
+    routes = [np.empty(0, ROUTE)]
+    offers: list[tuple[float, int, Array, Array]] = []
+
+    def offer(span: Span) -> None:
+        nodes, levels = grower.split(span, budget=0)  # one split only
+        risks = nodes["squares"] - nodes["purity"]
+        # The start settles a tie, so that arrays are never compared.
+        heapq.heappush(offers, (float(risks[1:].sum() - risks[0]), span.start, nodes, levels))
+
+    offer(grower.root)
+    leaves = 1
+    while offers:
+        _, _, nodes, levels = heapq.heappop(offers)
+        parent, children = nodes[:1], nodes[1:]
+        finished.append(parent)
+        if not len(children) or leaves + len(children) - 1 > most_leaves:
+            parent["feature"] = LEAF
+            parent["missing_branch"] = NO_BRANCH
+            continue
+        leaves += len(children) - 1
+        routes.append(levels)
+        if leaves == most_leaves:
+            children["feature"] = LEAF
+        unsplit = children["feature"] == PENDING
+        finished.append(children.compress(~unsplit))
+        for span in spans_of(children.compress(unsplit)):
+            offer(span)
+    return finished, routes

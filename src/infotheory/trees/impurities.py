@@ -4,6 +4,9 @@ The scan scores a set of rows by its *purity*, which is minus its weight times i
 split's gain is its branches' purity less its node's. A purity is a function of the weight and of a
 sum with one *term* for each class. Moving a row across a cut changes one term on each side.
 
+Amounts have one term, for the sum of their residuals. Their purity leaves out the node's sum of
+squares, which no split changes.
+
 A new criterion is an entry in `CRITERIA`. A new impurity also needs its `term` and its `purity`.
 Both take numbers in a kernel, and numbers or arrays outside one.
 """
@@ -19,7 +22,7 @@ from infotheory._base.kernels import inner
 from infotheory.trees.stand_ins import inner_or
 
 #: Kernels know an impurity by its number.
-ENTROPY, GINI = range(2)
+ENTROPY, GINI, VARIANCE = range(3)
 
 
 class Criterion(NamedTuple):
@@ -36,28 +39,33 @@ CRITERIA = {
     "entropy": Criterion(ENTROPY, unit=math.log(2)),
     "gini": Criterion(GINI, unit=1.0),
     "gain_ratio": Criterion(ENTROPY, unit=math.log(2), by_ratio=True),
+    "squared_error": Criterion(VARIANCE, unit=1.0),
 }
 
 
-def get_criterion(name: str) -> Criterion:
-    check_choice("criterion", name, list(CRITERIA))
+def get_criterion(name: str, for_amounts: bool = False) -> Criterion:
+    """The criterion of this name, among those for classes or those for amounts."""
+    offered = [key for key in CRITERIA if (CRITERIA[key].impurity == VARIANCE) == for_amounts]
+    check_choice("criterion", name, offered)
     return CRITERIA[name]
 
 
 @inner
 def term(count: Any, impurity: int, table: Array) -> Any:
     """What a class of weight `count` adds to the sum behind a purity."""
-    if impurity == GINI:
-        return count * count
-    return entropy_term(count, table)
+    if impurity == ENTROPY:
+        return entropy_term(count, table)
+    return count * count
 
 
 @inner
 def purity(terms: Any, weight: Any, impurity: int, table: Array) -> Any:
     """The purity of rows of this `weight`, whose classes' terms sum to `terms`."""
+    if impurity == ENTROPY:
+        return terms - entropy_term(weight, table)
     if impurity == GINI:
         return _bounded_ratio(terms, weight) - weight
-    return terms - entropy_term(weight, table)
+    return terms / weight
 
 
 @inner

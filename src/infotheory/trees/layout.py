@@ -31,7 +31,7 @@ LEFT = 0
 RIGHT = 1
 NO_BRANCH = -1
 
-#: Gains that differ by less than this, for each unit of weight, are ties.
+#: Gains are ties if they differ by less than this share of a node's weight or sum of squares.
 TIE = 1e-12
 
 
@@ -53,8 +53,9 @@ class Rows(NamedTuple):
 
     #: int32 numbers of the rows in the training table.
     numbers: Array
-    #: int32 class codes.
+    #: The target, as int32 class codes or as floats. The other is empty.
     classes: Array
+    amounts: Array
     #: Empty if all are 1.
     weights: Array
 
@@ -65,9 +66,9 @@ class Scratch(NamedTuple):
     #: int32: the branch that each row takes, and the position that it moves to.
     branches: Array
     destinations: Array
-    #: Copies in transit: int64 for entries, and floats as long as `Rows.weights`.
+    #: Copies in transit: int64 for entries, and floats if there are weights or amounts.
     entries: Array
-    weights: Array
+    floats: Array
 
 
 #: A node as the scan finds it.
@@ -82,8 +83,11 @@ SCANNED_NODE = np.dtype(
         ("missing_branch", "i8"),
         ("prediction", "i8"),  # the heaviest class
         ("classes", "i8"),  # how many are present
+        ("mean", "f8"),  # of amounts
+        ("squares", "f8"),  # their weighted squared residuals; 0 for classes
         ("weight", "f8"),
-        ("purity", "f8"),
+        ("purity", "f8"),  # its weight times its impurity is `squares` less this
+        ("tolerance", "f8"),  # gains that differ by no more are ties
     ]
 )
 

@@ -5,21 +5,23 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory.trees.features import Ranked, midpoints
 from infotheory.trees.layout import LEAF, NO_BRANCH
-from infotheory.trees.tree import NODE, Tree
+from infotheory.trees.tree import Tree, node_dtype
 
 
-def link_nodes(scanned: Array, routes: Array, ranked: Ranked) -> Tree:
-    """The tree of these `SCANNED_NODE`s and `ROUTE`s, in the scan's units."""
+def link_nodes(scanned: Array, routes: Array, ranked: Ranked, scale: float | None) -> Tree:
+    """The tree of these `SCANNED_NODE`s and `ROUTE`s. Amounts have a `scale`, and classes None."""
     size = len(scanned)
     keys = scanned["start"] * size + scanned["depth"]
     depth_first = keys.argsort()
     scanned, keys = scanned.take(depth_first), keys[depth_first]
 
-    nodes = np.zeros(size, NODE)
-    for field in ("depth", "feature", "prediction", "weight"):
+    nodes = np.zeros(size, node_dtype(for_amounts=scale is not None))
+    for field in ("depth", "feature", "weight"):
         nodes[field] = scanned[field]
+    nodes["prediction"] = scanned["prediction"] if scale is None else scanned["mean"] * scale
     nodes["rows"] = scanned["stop"] - scanned["start"]
-    nodes["impurity"] = np.where(scanned["purity"] < 0, -scanned["purity"] / scanned["weight"], 0)
+    risks = scanned["squares"] - scanned["purity"]
+    nodes["impurity"] = np.where(risks > 0, risks / scanned["weight"], 0)
     nodes["saw_missing"] = scanned["missing_branch"] != NO_BRANCH
 
     # Level by level, a parent is the last node before its child one level up, and its children
@@ -35,26 +37,36 @@ def link_nodes(scanned: Array, routes: Array, ranked: Ranked) -> Tree:
     def child(node: Array, branch: Array) -> Array:
         return np.asarray(level_order[first_child[node] + branch])
 
-    by_weight = np.lexsort((-nodes["weight"], parents))[1:]
-    heaviest = by_weight[np.diff(parents[by_weight], prepend=-1) > 0]
-    nodes["fallback"][parents[heaviest]] = heaviest
+    nodes["fallback"] = _heaviest_children(parents, scanned["weight"])
     gapped = np.flatnonzero(nodes["saw_missing"])
     nodes["fallback"][gapped] = child(gapped, scanned["missing_branch"][gapped])
 
     owners = keys.searchsorted(routes["start"] * size + routes["depth"])
     linked = np.column_stack([owners, routes["level"], child(owners, routes["branch"])])
     nodes["cut"], exact = _cuts(scanned, ranked)
-    return Tree(nodes, linked[owners.argsort(kind="stable")], ranked.features, exact)
+    return Tree(nodes, linked[owners.argsort(kind="stable")], ranked.features, exact, scale or 1.0)
+
+
+def _heaviest_children(parents: Array, weights: Array) -> Array:
+    """Each node's first child of the greatest weight; 0 for a leaf."""
+    size = len(parents)
+    greatest = np.zeros(size)
+    np.maximum.at(greatest, parents[1:], weights[1:])
+    heavy = 1 + np.flatnonzero(weights[1:] == greatest[parents[1:]])
+    first = np.full(size, size)
+    np.minimum.at(first, parents[heavy], heavy)
+    return np.where(first < size, first, 0)
 
 
 def _cuts(scanned: Array, ranked: Ranked) -> tuple[Array, dict[int, Array]]:
     """Each node's cut, and the sorted thresholds of the columns that floats cannot hold."""
     cuts = np.full(len(scanned), np.nan)
     exact = {}
-    by_feature = scanned["feature"].argsort(kind="stable")
-    used, firsts = np.unique(scanned["feature"][by_feature], return_index=True)
-    for j, splits in zip(used.tolist(), np.split(by_feature, firsts[1:]), strict=True):
-        if j == LEAF or ranked.features[j].levels is not None:
+    inner = np.flatnonzero(scanned["feature"] != LEAF)
+    features = scanned["feature"][inner].astype(np.min_scalar_type(len(ranked.features)))
+    by_feature = inner[features.argsort(kind="stable")]  # narrow integers sort by radix
+    for j, splits in enumerate(np.split(by_feature, np.bincount(features).cumsum()[:-1])):
+        if not len(splits) or ranked.features[j].levels is not None:
             continue
         column = ranked.columns[j]
         is_exact = ranked.features[j].exact is not None

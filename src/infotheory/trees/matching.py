@@ -11,21 +11,21 @@ from infotheory.data.columns import Column, as_ordered
 from infotheory.data.encoding import encode
 from infotheory.trees.features import Feature
 
-#: Rows from which it is no accident that none has a known label.
-_TELLING_ROWS = 10
 #: Labels that a message shows.
 _SHOWN = 3
 
 
-def as_floats(feature: Feature, column: Column, thresholds: Array | None) -> Array:
+def as_floats(
+    feature: Feature, column: Column, thresholds: Array | None, check_labels: bool
+) -> Array:
     """A column as floats, with NaN for a missing number or an unseen category.
 
     Categories become their position in the feature's. Exact columns become the number of the tree's
-    sorted `thresholds` that lie below each value.
+    sorted `thresholds` that lie below each value. `check_labels` refuses labels that were recoded.
     """
     labels = feature.levels if feature.order is None else feature.order
     if labels is not None:
-        return _positions(feature, labels, column)
+        return _positions(feature, labels, column, check_labels)
     absent = column.missing()
     if absent is not None and absent.all():
         return np.full(len(absent), np.nan)
@@ -53,13 +53,13 @@ def _noun(dtype: np.dtype[Any]) -> str:
     return {"M": "dates", "m": "durations"}.get(dtype.kind, "numbers")
 
 
-def _positions(feature: Feature, fitted: Sequence[Any], column: Column) -> Array:
+def _positions(feature: Feature, fitted: Sequence[Any], column: Column, check: bool) -> Array:
     coded = encode(column)
     codes = coded.codes()
     labels = coded.labels_of(np.arange(coded.size))
     index = {label: position for position, label in enumerate(fitted)}
     positions = np.array([index.get(label, np.nan) for label in labels], float)
-    if any(label is not None and label not in index for label in labels):
+    if check and any(label is not None and label not in index for label in labels):
         counts = np.bincount(codes, minlength=coded.size).tolist()
         rows = {label: n for label, n in zip(labels, counts, strict=True) if n}
         rows.pop(None, None)
@@ -79,15 +79,13 @@ def _is_recoded(known: list[Any], unseen: list[Any], rows: dict[Any, int]) -> bo
 
     `rows` has the number of rows of each label in the column.
     """
-    total = sum(rows.values())
-    if len(unseen) == len(rows) > 1 and (total >= _TELLING_ROWS or len(unseen) >= len(known)):
-        return True
     types = set(map(_type_of, known))
     spellings = set(map(_spelling, known))
     if len(spellings) < len(known):  # case tells these labels apart, as in AA, Aa and aa
         spellings = set()
     altered = [x for x in unseen if _type_of(x) not in types or _spelling(x) in spellings]
-    return 2 * sum(rows[label] for label in altered) > total  # a stray typo is only unseen
+    # A stray typo is only unseen.
+    return 2 * sum(rows[label] for label in altered) > sum(rows.values())
 
 
 def _type_of(label: Any) -> type:
@@ -95,4 +93,5 @@ def _type_of(label: Any) -> type:
 
 
 def _spelling(label: Any) -> str:
-    return str(label).strip().casefold()
+    # Whole numbers gain a point when they pass through floats on their way to text.
+    return str(label).strip().casefold().removesuffix(".0")

@@ -50,9 +50,14 @@ def divide(entries: Array, node: Any, rows: Rows, scratch: Scratch, edges: Array
         destinations[position] = edges[branches[position]]
 
     _move(rows.numbers, destinations, scratch.entries, start, stop)
-    _move(rows.classes, destinations, scratch.entries, start, stop)
+    if len(rows.classes):
+        _move(rows.classes, destinations, scratch.entries, start, stop)
+    else:
+        _move(rows.amounts, destinations, scratch.floats, start, stop)
     if len(rows.weights):
-        _move(rows.weights, destinations, scratch.weights, start, stop)
+        _move(rows.weights, destinations, scratch.floats, start, stop)
+    if stop - start < len(edges):
+        return  # each branch has one row, so its entries are never read again
 
     spare = scratch.entries[start:stop]
     middle = edges[1]

@@ -34,7 +34,12 @@ def prune(tree: Tree, alpha: float) -> tuple[Tree, Array]:
     """As `Tree.collapsed`. Even at alpha 0, a subtree that gains nothing goes."""
     if alpha == 0:
         return tree.collapsed(tree.over_subtrees(tree.gains) == 0)
-    return tree.collapsed(collapse_alphas(tree) <= alpha * _CLOSE)
+    return collapsed_at(tree, collapse_alphas(tree), alpha)
+
+
+def collapsed_at(tree: Tree, alphas: Array, alpha: float) -> tuple[Tree, Array]:
+    """`prune` for a tree whose `collapse_alphas` are known."""
+    return tree.collapsed(alphas <= alpha * _CLOSE)
 
 
 def pruning_path(tree: Tree) -> Path:

@@ -1,4 +1,4 @@
-"""The node loop: weigh a node's classes, find each column's best split, choose one and divide.
+"""The node loop: weigh a node's rows, find each column's best split, choose one and divide.
 
 The kernel allocates nothing for columns of numbers and returns only counts, which keeps it quick to
 compile. Uncompiled, it runs the same loop, and NumPy does the work on each node's entries.
@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 
 from infotheory._base.arrays import Array
 from infotheory._base.kernels import Kernel, inner, kernel
+from infotheory.trees.amounts import center, find_mean_shifts
 from infotheory.trees.groupings import apply_grouping, best_grouping, count_levels, score_grouping
-from infotheory.trees.impurities import purity, term
+from infotheory.trees.impurities import VARIANCE, purity, term
 from infotheory.trees.layout import (
     LEAF,
     MANY_CATEGORIES,
@@ -32,15 +33,14 @@ _ENTRY_SECONDS = 1e-7
 _ROW_SECONDS = 1e-6
 _NODE_SECONDS = 2.5e-4
 _GROUPING_SECONDS = 8e-5
-#: On noisy data, a full tree has about one split for this many rows.
+#: On noisy data, a full tree of classes has about one split for this many rows.
 _ROWS_A_SPLIT = 8
 
 
 class Workspace(NamedTuple):
     """The small arrays of one call of the node loop."""
 
-    #: A `TALLY` for each class, and room for the uint64 codes of those present.
-    tallies: Array
+    #: Room for the uint64 codes of the classes that are present.
     present: Array
     #: A `CANDIDATE` for each column.
     candidates: Array
@@ -48,12 +48,14 @@ class Workspace(NamedTuple):
     edges: Array
     #: The int64 places in `nodes` of those yet to be visited. It is as long as `nodes`.
     stack: Array
+    #: For each column, a line of int64 with room for the branch of each level.
+    groupings: Array
 
 
-def uncompiled_seconds(rows: int, kinds: Array, levels: int) -> float:
+def uncompiled_seconds(rows: int, kinds: Array, levels: int, for_amounts: bool) -> float:
     """About how long the node loop takes in Python, to split `rows` to a depth of `levels`."""
     depth = min(levels, 1.5 * math.log2(rows + 1))
-    splits = min(2**depth - 1, 1 + rows / _ROWS_A_SPLIT)
+    splits = min(2**depth - 1, rows if for_amounts else 1 + rows / _ROWS_A_SPLIT)
     grouped = int((kinds != NUMBERS).sum())
     scanning = depth * rows * (_ROW_SECONDS + _ENTRY_SECONDS * len(kinds))
     return float(scanning + splits * (_NODE_SECONDS + _GROUPING_SECONDS * grouped))
@@ -64,7 +66,7 @@ def _call_seconds(
 ) -> float:
     rows = int(nodes[0]["stop"] - nodes[0]["start"])
     levels = min(rules.max_depth - int(nodes[0]["depth"]), 1 + budget // (rows * len(kinds)))
-    return uncompiled_seconds(rows, kinds, levels)
+    return uncompiled_seconds(rows, kinds, levels, rules.impurity == VARIANCE)
 
 
 @inner
@@ -73,30 +75,29 @@ def _weigh(
 ) -> None:
     """Sum the node's classes in `tallies`, list those `present`, and describe it as a leaf."""
     classes, weights = rows.classes, rows.weights
-    totals = tallies["total"]
-    for code in range(len(totals)):
-        totals[code] = 0.0
+    for code in range(len(tallies)):
+        tallies[code]["total"] = 0.0
     for position in range(node["start"], node["stop"]):
-        totals[classes[position]] += weights[position] if len(weights) else 1.0
+        tallies[classes[position]]["total"] += weights[position] if len(weights) else 1.0
 
     found = 0
     heaviest = 0
     weight = 0.0
     terms = 0.0
-    for code in range(len(totals)):
-        if totals[code] > 0:
+    for code in range(len(tallies)):
+        total = tallies[code]["total"]
+        if total > 0:
             present[found] = code
             tallies[code]["slot"] = found
             found += 1
-            weight += totals[code]
-            terms += term(totals[code], rules.impurity, table)
-            if totals[code] > totals[heaviest]:
+            weight += total
+            terms += term(total, rules.impurity, table)
+            if total > tallies[heaviest]["total"]:
                 heaviest = code
-    node["feature"] = LEAF
-    node["missing_branch"] = NO_BRANCH
     node["prediction"] = heaviest
     node["classes"] = found
     node["weight"] = weight
+    node["squares"] = 0.0
     node["purity"] = purity(terms, weight, rules.impurity, table) if found > 1 else 0.0
 
 
@@ -142,15 +143,18 @@ def _grow_nodes(
     table: Array,
     scratch: Scratch,
     workspace: Workspace,
+    tallies: Array | None,
+    residuals: Array | None,
     routes: Array | None,
 ) -> tuple[int, int]:
     """Split `nodes[0]` and those below it, depth-first, and count the nodes and routes written.
 
     Once `budget` entries are scanned, or `nodes` or `routes` may overflow, nodes that could be
-    split are left PENDING. `routes` is None if no column holds categories; Numba then leaves out
-    the code for them.
+    split are left PENDING. Classes need a `TALLY` each in `tallies`, amounts need a float a row in
+    `residuals`, and columns of categories need `routes`. What is not needed is None, and Numba then
+    leaves out the code for it.
     """
-    tallies, present, candidates, edges, stack = workspace
+    present, candidates, edges, stack, groupings = workspace
     node_count = 1
     route_count = 0
     stack[0] = 0
@@ -159,9 +163,19 @@ def _grow_nodes(
         waiting -= 1
         node = nodes[stack[waiting]]
         start, stop = node["start"], node["stop"]
-        _weigh(node, rows, tallies, present, rules, table)
-        classes = node["classes"]
-        if classes == 1 or node["depth"] >= rules.max_depth or stop - start < rules.min_split:
+        node["feature"] = LEAF
+        node["missing_branch"] = NO_BRANCH
+        varies = False
+        if tallies is not None:
+            _weigh(node, rows, tallies, present, rules, table)
+            node["tolerance"] = TIE * node["weight"]
+            varies = node["classes"] > 1
+        if residuals is not None:
+            center(node, rows, residuals)
+            node["purity"] = 0.0
+            node["tolerance"] = TIE * node["squares"]
+            varies = node["squares"] > 0
+        if not varies or node["depth"] >= rules.max_depth or stop - start < rules.min_split:
             continue
         has_room = node_count + len(edges) <= len(nodes)
         if routes is not None:
@@ -171,22 +185,24 @@ def _grow_nodes(
             continue
         budget -= (stop - start) * len(kinds)
 
-        tolerance = TIE * node["weight"]
         for feature in range(len(kinds)):
             candidates[feature]["gain"] = -math.inf
-        find_thresholds(
-            entries, kinds, node, rows, tallies, present[:classes], rules, table, candidates
-        )
+        if tallies is not None:
+            classes = present[: node["classes"]]
+            find_thresholds(entries, kinds, node, rows, tallies, classes, rules, table, candidates)
+        if residuals is not None:
+            find_mean_shifts(entries, kinds, node, rows, residuals, rules, candidates)
         if routes is not None:
             for feature in range(len(kinds)):
                 column = entries[feature, start:stop]
                 if kinds[feature] == NUMBERS or not differ(column[0], column[-1]):
                     continue
-                counts = count_levels(column, rows, tallies, classes)
-                grouping = best_grouping(counts, rules, table, tolerance)
+                counts = count_levels(column, node, rows, tallies, residuals)
+                grouping = groupings[feature][: len(counts)]
+                pooled = best_grouping(counts, grouping, node, rules, table)
                 charged = kinds[feature] == MANY_CATEGORIES
-                score_grouping(counts, grouping, charged, node, rules, table, candidates[feature])
-        chosen = _choose(candidates, rules, tolerance)
+                score_grouping(pooled, grouping, charged, node, rules, table, candidates[feature])
+        chosen = _choose(candidates, rules, node["tolerance"])
         if chosen == LEAF:
             continue
 
@@ -196,11 +212,11 @@ def _grow_nodes(
         if kinds[chosen] == NUMBERS:
             apply_threshold(column, candidates[chosen], node, rows, scratch.branches)
         elif routes is not None:
-            counts = count_levels(column, rows, tallies, classes)
-            grouping = best_grouping(counts, rules, table, tolerance)
             free = routes[route_count:]
-            branches = apply_grouping(column, counts, grouping, node, free, scratch.branches)
-            route_count += len(counts)
+            levels = apply_grouping(column, groupings[chosen], node, free, scratch.branches)
+            route_count += levels
+            if rules.multiway:
+                branches = levels
         divide(entries, node, rows, scratch, edges[: branches + 1])
         for branch in range(branches):
             child = nodes[node_count]
@@ -219,10 +235,15 @@ def _as_kernel(name: str, compile_seconds: float) -> Kernel[..., tuple[int, int]
     return kernel(python_seconds=_call_seconds, compile_seconds=compile_seconds)(function)
 
 
-_GROW_ON_NUMBERS = _as_kernel("grow_on_numbers", compile_seconds=2)
-_GROW_ON_CATEGORIES = _as_kernel("grow_on_categories", compile_seconds=5.5)
+#: By whether the target holds amounts, and whether any column holds categories.
+_NODE_LOOPS = {
+    (False, False): _as_kernel("grow_on_numbers", compile_seconds=2),
+    (False, True): _as_kernel("grow_on_categories", compile_seconds=3.5),
+    (True, False): _as_kernel("regress_on_numbers", compile_seconds=1.5),
+    (True, True): _as_kernel("regress_on_categories", compile_seconds=3),
+}
 
 
-def node_loop(kinds: Array) -> Kernel[..., tuple[int, int]]:
+def node_loop(kinds: Array, for_amounts: bool) -> Kernel[..., tuple[int, int]]:
     """The kernel that runs `_grow_nodes` on columns of these `kinds`."""
-    return _GROW_ON_NUMBERS if (kinds == NUMBERS).all() else _GROW_ON_CATEGORIES
+    return _NODE_LOOPS[for_amounts, bool((kinds != NUMBERS).any())]

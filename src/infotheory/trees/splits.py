@@ -22,10 +22,11 @@ from infotheory.data.weights import read_weights
 from infotheory.distributions.joint import JointDistribution
 from infotheory.measures.gain import gini_gain, information_gain
 from infotheory.trees.features import midpoints, rank_columns
-from infotheory.trees.fitted import fit_tree
-from infotheory.trees.growing import Growth, Training, read_classes
+from infotheory.trees.fitting import fit_tree
+from infotheory.trees.growing import Growth, Training
 from infotheory.trees.impurities import ENTROPY, GINI, get_criterion
 from infotheory.trees.layout import MISSING, RANK_SHIFT, ROW
+from infotheory.trees.targets import read_classes
 from infotheory.trees.thresholds import cut_purities, differ, missing_first
 
 

@@ -5,6 +5,7 @@ left. A later cut wins only if it is better by more than a tie.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,9 @@ from infotheory.trees.layout import (
     Rules,
 )
 from infotheory.trees.stand_ins import inner_or
+
+#: From lines of positions: the purity of each cut, and the weight on its left.
+Purities = Callable[[Array], tuple[Array, Array]]
 
 
 @inner
@@ -84,25 +88,54 @@ def missing_first(columns: Array) -> tuple[Array, Array]:
 
 
 def _best_cuts(
-    columns: Array, node: Any, rows: Rows, rules: Rules, table: Array
+    columns: Array, node: Any, purities_of: Purities, rules: Rules
 ) -> tuple[Array, Array, Array]:
     """For each line of entries: the best purity, the rows on its left, and their weight."""
-    positions = columns & ROW
-    weights = rows.weights[positions] if len(rows.weights) else None
-    purities, left = cut_purities(rows.classes[positions], weights, rules.impurity, table)
-    tolerance = TIE * node["weight"]
+    purities, left = purities_of(columns & ROW)
     allowed = differ(columns[:, :-1], columns[:, 1:])
     allowed[:, : rules.min_leaf - 1] = False
     allowed[:, columns.shape[1] - rules.min_leaf :] = False
     if rules.min_weight:
-        allowed &= np.minimum(left, node["weight"] - left) >= rules.min_weight - tolerance
+        least_weight = rules.min_weight - TIE * node["weight"]
+        allowed &= np.minimum(left, node["weight"] - left) >= least_weight
     purities[~allowed] = -math.inf
-    first = (purities >= purities.max(axis=1, keepdims=True) - tolerance).argmax(axis=1)
+    first = (purities >= purities.max(axis=1, keepdims=True) - node["tolerance"]).argmax(axis=1)
     lines = np.arange(len(columns))
     return purities[lines, first], first + 1, left[lines, first]
 
 
-def _find_thresholds_at_once(
+def find_thresholds_at_once(
+    entries: Array, kinds: Array, node: Any, purities_of: Purities, rules: Rules, candidates: Array
+) -> tuple[Array, Array]:
+    """Write each column's best threshold in `candidates`.
+
+    Returns the columns that have one, and the weight on the left of each.
+    """
+    columns = entries[:, node["start"] : node["stop"]]
+    (features,) = np.nonzero((kinds == NUMBERS) & differ(columns[:, 0], columns[:, -1]))
+    if not len(features):
+        return features, np.empty(0)
+    columns = columns[features]
+    best, cuts, left = _best_cuts(columns, node, purities_of, rules)
+    sides = np.full(len(features), NO_BRANCH)
+
+    (gapped,) = np.nonzero(columns[:, -1] >> RANK_SHIFT == MISSING)
+    if len(gapped):
+        rotated, absent = missing_first(columns[gapped])
+        other, other_cuts, other_left = _best_cuts(rotated, node, purities_of, rules)
+        wins = other > best[gapped] + node["tolerance"]
+        sides[gapped] = np.where(wins, LEFT, RIGHT)
+        best[gapped[wins]] = other[wins]
+        cuts[gapped[wins]] = (other_cuts - absent)[wins]
+        left[gapped[wins]] = other_left[wins]
+
+    candidates["gain"][features] = best - node["purity"]
+    candidates["cut"][features] = cuts
+    candidates["missing_branch"][features] = sides
+    return features, left
+
+
+def _find_class_thresholds_at_once(
     entries: Array,
     kinds: Array,
     node: Any,
@@ -113,32 +146,16 @@ def _find_thresholds_at_once(
     table: Array,
     candidates: Array,
 ) -> None:
-    columns = entries[:, node["start"] : node["stop"]]
-    (features,) = np.nonzero((kinds == NUMBERS) & differ(columns[:, 0], columns[:, -1]))
-    if not len(features):
-        return
-    columns = columns[features]
-    best, cuts, left = _best_cuts(columns, node, rows, rules, table)
-    sides = np.full(len(features), NO_BRANCH)
+    def purities(positions: Array) -> tuple[Array, Array]:
+        weights = rows.weights[positions] if len(rows.weights) else None
+        return cut_purities(rows.classes[positions], weights, rules.impurity, table)
 
-    (gapped,) = np.nonzero(columns[:, -1] >> RANK_SHIFT == MISSING)
-    if len(gapped):
-        rotated, absent = missing_first(columns[gapped])
-        other, other_cuts, other_left = _best_cuts(rotated, node, rows, rules, table)
-        wins = other > best[gapped] + TIE * node["weight"]
-        sides[gapped] = np.where(wins, LEFT, RIGHT)
-        best[gapped[wins]] = other[wins]
-        cuts[gapped[wins]] = (other_cuts - absent)[wins]
-        left[gapped[wins]] = other_left[wins]
-
-    candidates["gain"][features] = best - node["purity"]
-    candidates["cut"][features] = cuts
-    candidates["missing_branch"][features] = sides
+    features, left = find_thresholds_at_once(entries, kinds, node, purities, rules, candidates)
     if rules.by_ratio:
         candidates["split_entropy"][features] = _split_entropy(left, node["weight"], table)
 
 
-@inner_or(_find_thresholds_at_once)
+@inner_or(_find_class_thresholds_at_once)
 def find_thresholds(
     entries: Array,
     kinds: Array,

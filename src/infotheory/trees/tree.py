@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,28 +13,33 @@ from infotheory._base.kernels import kernel
 from infotheory._base.threads import thread_map
 from infotheory.data.columns import Column
 from infotheory.trees.features import Feature
+from infotheory.trees.integrity import check_structure, reading_state, require
 from infotheory.trees.layout import LEAF
 from infotheory.trees.matching import as_floats
 from infotheory.trees.routing import ROUTE_CHILD, ROUTE_LEVEL, ROUTE_NODE, Routing, descend
 
-#: One record a node. The root comes first, and a node's subtree follows it.
-NODE = np.dtype(
-    [
-        ("parent", "i8"),  # -1 for the root
-        ("depth", "i8"),
-        ("feature", "i8"),  # LEAF for a leaf
-        ("cut", "f8"),  # the threshold, or its position in the column's exact ones; else NaN
-        ("fallback", "i8"),  # the child for a missing number or an unseen category
-        ("saw_missing", "?"),
-        ("rows", "i8"),
-        ("weight", "f8"),
-        ("impurity", "f8"),  # in bits for entropy
-        ("prediction", "i8"),
-    ]
-)
+
+def node_dtype(for_amounts: bool) -> np.dtype[Any]:
+    """One record a node. The root comes first, and a node's subtree follows it."""
+    return np.dtype(
+        [
+            ("parent", "i8"),  # -1 for the root
+            ("depth", "i8"),
+            ("feature", "i8"),  # LEAF for a leaf
+            ("cut", "f8"),  # the threshold, or its position in the column's exact ones; else NaN
+            ("fallback", "i8"),  # the child for a missing number or an unseen category
+            ("saw_missing", "?"),
+            ("rows", "i8"),
+            ("weight", "f8"),
+            ("impurity", "f8"),  # in bits for entropy; a variance is in the tree's scale, squared
+            ("prediction", "f8" if for_amounts else "i8"),  # the mean, or the heaviest class
+        ]
+    )
+
+
 #: Rows that a thread routes at a time: few enough for their floats to stay in the cache.
 _ROWS_A_TASK = 2**14
-#: A gain below this is rounding.
+#: A gain below this is rounding; for amounts, below this share of the variance.
 _LEAST_GAIN = 1e-14
 
 
@@ -48,6 +53,8 @@ class Tree:
     features: Sequence[Feature]
     #: The sorted thresholds of each column that floats cannot hold.
     exact: dict[int, Array]
+    #: The unit in which amounts were grown on.
+    scale: float = 1.0
 
     def to_state(self) -> dict[str, Any]:
         """The tree as plain arrays and built-in values."""
@@ -56,27 +63,47 @@ class Tree:
             for feature in self.features
         ]
         return {
-            "nodes": {field: self.nodes[field].copy() for field in NODE.names or ()},
+            "nodes": {field: self.nodes[field].copy() for field in self.nodes.dtype.names or ()},
             "routes": self.routes,
             "features": features,
             "thresholds": [self.exact.get(j) for j in range(len(features))],
+            "scale": self.scale,
         }
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> "Tree":
-        nodes = np.zeros(len(state["nodes"]["parent"]), NODE)
-        for field, values in state["nodes"].items():
-            nodes[field] = values
-        features = [
-            Feature(**fields | {"exact": fields["exact"] and np.dtype(fields["exact"])})
-            for fields in state["features"]
-        ]
-        exact = {j: cuts for j, cuts in enumerate(state["thresholds"]) if cuts is not None}
-        return cls(nodes, state["routes"], features, exact)
+        """Raises ValueError unless the state is that of a tree, as the kernels trust it to be."""
+        with reading_state():
+            fields = state["nodes"]
+            dtype = node_dtype(for_amounts=fields["prediction"].dtype.kind == "f")
+            nodes = np.zeros(len(fields["parent"]), dtype)
+            for name in dtype.names or ():
+                require(fields[name].shape == nodes.shape, "the nodes' fields differ in length")
+                nodes[name] = fields[name].astype(dtype[name], casting="same_kind")
+            features = [
+                Feature(**feature | {"exact": feature["exact"] and np.dtype(feature["exact"])})
+                for feature in state["features"]
+            ]
+            exact = {j: cuts for j, cuts in enumerate(state["thresholds"]) if cuts is not None}
+            routes = state["routes"].astype(np.int64, casting="same_kind")
+            scale = float(state.get("scale", 1.0))
+            require(0 < scale < math.inf, "the scale is no positive number")
+            check_structure(nodes, routes, features, exact)
+        return cls(nodes, routes, features, exact, scale)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Version 1 pickled a tree with its cached arrays, whose form has since changed."""
-        vars(self).update({field.name: state[field.name] for field in dataclasses.fields(self)})
+        names = [field.name for field in dataclasses.fields(self)]
+        vars(self).update({name: state[name] for name in names if name in state})
+
+    @property
+    def has_amounts(self) -> bool:
+        return bool(self.nodes.dtype["prediction"].kind == "f")
+
+    def unscaled(self, impurities: Any) -> Any:
+        """Impurities in the user's unit. Beyond the range of floats they are 0 or infinite."""
+        with np.errstate(over="ignore", under="ignore"):
+            return impurities * self.scale * self.scale
 
     @functools.cached_property
     def is_leaf(self) -> Array:
@@ -109,7 +136,16 @@ class Tree:
         """Each node's impurity less the mean of its children's; 0 for a leaf."""
         weight, impurity = self.nodes["weight"], self.nodes["impurity"]
         gains = impurity - self.over_children(weight * impurity) / weight
-        return np.where(self.is_leaf | (gains < _LEAST_GAIN), 0, gains)
+        least = _LEAST_GAIN * impurity if self.has_amounts else _LEAST_GAIN
+        return np.where(self.is_leaf | (gains < least), 0, gains)
+
+    @functools.cached_property
+    def gaussian_bits(self) -> Array:
+        """For amounts: half the log of each node's variance over the mean of its children's."""
+        weight, variance = self.nodes["weight"], self.nodes["impurity"]
+        within = self.over_children(weight * variance) / weight
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(self.gains > 0, (np.log2(variance) - np.log2(within)) / 2, 0)
 
     def children(self, node: int) -> Array:
         order, parents = self._by_parent
@@ -146,6 +182,8 @@ class Tree:
 
         A marked node's descendants must be marked too.
         """
+        if not (collapse & ~self.is_leaf).any():
+            return self, np.arange(len(collapse))
         keep = np.append(True, ~collapse[self.nodes["parent"][1:]])
         renumbered = keep.cumsum() - 1
         nodes = self.nodes.compress(keep)
@@ -156,7 +194,7 @@ class Tree:
         routes = self.routes[~collapse[self.routes[:, ROUTE_NODE]]]
         for column in (ROUTE_NODE, ROUTE_CHILD):
             routes[:, column] = renumbered[routes[:, column]]
-        return Tree(nodes, routes, self.features, self.exact), renumbered
+        return Tree(nodes, routes, self.features, self.exact, self.scale), renumbered
 
     @functools.cached_property
     def used(self) -> list[int]:
@@ -184,13 +222,18 @@ class Tree:
             routes=writable(self.routes),
         )
 
-    def apply(self, data: Array | Sequence[Column], n_jobs: int | None = None) -> Array:
-        """The leaf of each row of the columns, or of a 2-D array if all are plain numbers."""
+    def apply(
+        self, data: Array | Sequence[Column], n_jobs: int | None = None, check_labels: bool = True
+    ) -> Array:
+        """The leaf of each row of the columns, or of a 2-D array if all are plain numbers.
+
+        Unless `check_labels` is set, a label in another type or spelling is only unseen.
+        """
         if isinstance(data, np.ndarray):
             matrix = data
             slots = np.arange(len(self.features), dtype=np.uint32)
         else:
-            matrix = self._used_as_floats(data)
+            matrix = self._used_as_floats(data, check_labels)
             slots = np.zeros(len(self.features), np.uint32)
             slots[self.used] = np.arange(len(self.used))
         leaves = np.empty(len(matrix), np.int64)
@@ -204,12 +247,31 @@ class Tree:
         thread_map(route, range(0, len(matrix), _ROWS_A_TASK), n_jobs)
         return leaves
 
-    def _used_as_floats(self, columns: Sequence[Column]) -> Array:
+    def paths(self, leaves: Array) -> tuple[Array, Array]:
+        """The nodes from the root to each leaf, end to end, and where each path starts or ends."""
+        bounds = np.append(0, np.cumsum(self.nodes["depth"][leaves] + 1))
+        check_fits(16 * int(bounds[-1]), "the paths", "ask for them in batches")
+        visited = np.empty(bounds[-1], np.int64)
+        for rows, nodes in self.climb(leaves):
+            visited[bounds[rows] + self.nodes["depth"][nodes]] = nodes
+        return visited, bounds
+
+    def climb(self, nodes: Array) -> Iterator[tuple[Array, Array]]:
+        """Step rows up from these nodes to the root, giving those under way and where they are."""
+        parents = self.nodes["parent"].copy()
+        rows = np.arange(len(nodes))
+        while len(rows):
+            yield rows, nodes
+            below_root = nodes > 0
+            rows = rows[below_root]
+            nodes = parents[nodes[below_root]]
+
+    def _used_as_floats(self, columns: Sequence[Column], check_labels: bool) -> Array:
         rows = len(columns[0].values)
         check_fits(8 * rows * len(self.used), "the columns to route", "predict in batches")
         floats = np.zeros((max(len(self.used), 1), rows))  # even a lone leaf reads one column
         for slot, j in enumerate(self.used):
-            floats[slot] = as_floats(self.features[j], columns[j], self.exact.get(j))
+            floats[slot] = as_floats(self.features[j], columns[j], self.exact.get(j), check_labels)
         return floats.T
 
 
