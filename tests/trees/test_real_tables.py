@@ -85,7 +85,7 @@ def test_ordered_categories_are_cut_in_their_order():
         (["male", "female"], ["Male"]),
         (["male", "female"], [" male", " male", "female"]),
         ([True, False], ["True"]),
-        (list("abcdef"), ["p", "q"] * 5),
+        (["1", "2"], ["1.0", "2.0"]),
         ([1.5, 2.5], ["1.5"]),
     ],
 )
@@ -100,6 +100,7 @@ def test_a_recoded_column_is_refused(fitted, later):
     [
         (["Rome", "Oslo", "Bern"], ["Lima"] * 20),
         (["Rome", "Oslo", "Bern"], ["Lima", "Riga"]),
+        (["Rome", "Oslo", "Bern"], ["Lima", "Riga", "Kyiv", "Baku"] * 10),
         (["Rome", "Oslo", "Bern"], ["rome", "Oslo", "Bern"]),
         (["Rome", "Oslo", "Bern"], [None]),
         (["AA", "Aa"], ["aa"]),
@@ -118,8 +119,10 @@ def test_new_labels_take_the_heaviest_branch(fitted, later):
         np.random.default_rng(0).normal(45, 10, size=2000).round().astype(int),
         np.arange("2020-01", "2020-06", dtype="M8[D]"),
         np.arange(100),
+        np.random.default_rng(0).poisson(12, size=5000),
+        np.random.default_rng(0).geometric(0.1, size=5000).clip(max=40) - 1,
     ],
-    ids=["scores", "prices", "ages", "dates", "row numbers"],
+    ids=["scores", "prices", "ages", "dates", "row numbers", "counts", "waits"],
 )
 def test_a_target_of_amounts_is_refused_until_it_is_declared(y):
     X = {"x": np.arange(len(y))}

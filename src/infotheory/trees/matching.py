@@ -79,6 +79,10 @@ def _is_recoded(known: list[Any], unseen: list[Any], rows: dict[Any, int]) -> bo
 
     `rows` has the number of rows of each label in the column.
     """
+    if len(unseen) == len(rows) > 1 and (
+        _are_initials(known, unseen) or _are_initials(unseen, known)
+    ):
+        return True
     types = set(map(_type_of, known))
     spellings = set(map(_spelling, known))
     if len(spellings) < len(known):  # case tells these labels apart, as in AA, Aa and aa
@@ -86,6 +90,12 @@ def _is_recoded(known: list[Any], unseen: list[Any], rows: dict[Any, int]) -> bo
     altered = [x for x in unseen if _type_of(x) not in types or _spelling(x) in spellings]
     # A stray typo is only unseen.
     return 2 * sum(rows[label] for label in altered) > sum(rows.values())
+
+
+def _are_initials(letters: list[Any], words: list[Any]) -> bool:
+    """Whether some labels abbreviate the others one for one, as Y and N do yes and no."""
+    initials = sorted(_spelling(word)[:1] for word in words)
+    return all(map(str.isalpha, initials)) and initials == sorted(map(_spelling, letters))
 
 
 def _type_of(label: Any) -> type:
