@@ -11,8 +11,9 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.threads import thread_map
-from infotheory.estimators.gaussian import Gaussian, gaussian_information
-from infotheory.estimators.sample import NOTHING, Sample, class_rows
+from infotheory.estimators.gaussian import Gaussian
+from infotheory.estimators.mixture import gaussian_information
+from infotheory.estimators.sample import NOTHING, Sample, class_rows, joined
 
 #: Below this many rows, starting threads costs more than they save.
 _THREADED_ROWS = 20_000
@@ -27,20 +28,24 @@ def copula_model(columns: Sequence[Array] | Array, n_jobs: int | None = None) ->
 def copula_information(
     x: Sample, y: Sample, given: Sample = NOTHING, n_jobs: int | None = None
 ) -> float:
-    """I(x; y | given). Ranks are taken within each class of the labels in `given`."""
-    numbers = [*x.numbers, *y.numbers, *given.numbers]
-    if not numbers:
-        return gaussian_information(x, y, given, corrected=True)
-    if given.labels:
+    """I(x; y | given)."""
+    return gaussian_information(*scored_samples([x, y, given], n_jobs), corrected=True)
+
+
+def scored_samples(samples: Sequence[Sample], n_jobs: int | None) -> list[Sample]:
+    """Numbers become normal scores, within each class of the last sample, which is the given."""
+    numbers = joined(samples).numbers
+    if not len(numbers):
+        return list(samples)
+    if strata := samples[-1].labels:
         scores = np.empty((len(numbers), len(numbers[0])))
-        for rows in class_rows(given.labels):
+        for rows in class_rows(strata):
             scores[:, rows] = normal_scores([column[rows] for column in numbers], n_jobs)
     else:
         scores = normal_scores(numbers, n_jobs)
-    first, second, z = np.split(scores, np.cumsum([len(x.numbers), len(y.numbers)]))
-    return gaussian_information(
-        Sample(first, x.labels), Sample(second, y.labels), Sample(z, given.labels), corrected=True
-    )
+    ends = np.cumsum([len(sample.numbers) for sample in samples])
+    parts = np.split(scores, ends[:-1])
+    return [Sample(part, sample.labels) for part, sample in zip(parts, samples, strict=True)]
 
 
 def normal_scores(columns: Sequence[Array] | Array, n_jobs: int | None = None) -> Array:

@@ -59,18 +59,23 @@ class Plugin(Estimator):
         return sum(map(formulas.conditional_entropy, both_ways))
 
     def entropy_sum(self, variables: Variables, formula: Formula) -> float:
-        return _plugin_sum(tabulate(variables), variables, formula)
+        return _plugin_sum(tabulate(variables, continuous_remedy(variables)), variables, formula)
 
     def local_entropy(self, variables: Variables) -> Array:
         everything = [axis for group in variables.groups for axis in group]
         # What a variable tells of itself is its entropy.
-        return self.local_mutual_information(variables._replace(groups=[everything, everything]))
+        return self._pointwise(variables._replace(groups=[everything, everything]), "knn")
 
     def local_mutual_information(self, variables: Variables) -> Array:
+        return self._pointwise(variables, "auto")
+
+    def _pointwise(self, variables: Variables, for_amounts: str) -> Array:
         if variables.distribution is not None:
             raise TypeError("a distribution has no rows to give values for; pass the samples")
         if not variables.options.categorical or variables.options.missing != "category":
-            tabulate_columns(variables, continuous_remedy(variables))  # for its refusals
+            tabulate_columns(
+                variables, continuous_remedy(variables, for_amounts)
+            )  # for its refusals
         columns = list(variables.columns.values())
         weights = variables.weights
         if weights is None:
@@ -127,7 +132,8 @@ class Correction(Estimator):
         return first + second - 2 * shared
 
     def entropy_sum(self, variables: Variables, formula: Formula) -> float:
-        return self._estimate(self._sample(variables), variables, formula)
+        sample = self._sample(variables, continuous_remedy(variables))
+        return self._estimate(sample, variables, formula)
 
     def _sample(self, variables: Variables, remedy: str = "") -> Sample:
         if self.alphabet_size is not None:  # to count a variable's outcomes is to call them labels
@@ -191,9 +197,9 @@ def plugin_shares(table: Contingency) -> Shares:
     return Shares(entropies[0], entropies[1], shared)
 
 
-def continuous_remedy(variables: Variables) -> str:
+def continuous_remedy(variables: Variables, name: str = "auto") -> str:
     """The estimator to recommend for continuous columns, if one takes these arguments."""
-    return 'pass estimator="knn"' if variables.weights is None else ""
+    return f'pass estimator="{name}"' if variables.weights is None else ""
 
 
 def _as_one_variable(variables: Variables) -> Variables:

@@ -1,8 +1,8 @@
 """What an estimator is: a name, its options, and the measures that it offers, all in nats."""
 
 import dataclasses
-from collections.abc import Callable, Iterable
-from typing import ClassVar, NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Mapping
+from typing import ClassVar, NamedTuple, Self, TypeAlias
 
 from infotheory._base.arrays import Array
 from infotheory.data.variables import Variables
@@ -21,6 +21,17 @@ class Shares(NamedTuple):
     shared: float
 
 
+class Estimate(NamedTuple):
+    """An information, and how it was reached."""
+
+    value: float
+    method: str
+    #: The rows that it stands on, or None for probabilities.
+    rows: int | None = None
+    #: For each column of numbers that was read as labels, which of its values were.
+    labels: Mapping[str, str] = {}
+
+
 @dataclasses.dataclass(frozen=True)
 class Estimator:
     """A way from variables to measures. A subclass overrides the measures that it offers.
@@ -31,11 +42,15 @@ class Estimator:
     name: str
     #: The fields that users may set through `get_estimator`.
     options: tuple[str, ...] = dataclasses.field(default=(), kw_only=True)
-    #: Whether it counts labels. Any other reads the samples as amounts.
+    #: Whether it counts labels. Any other may read numbers as amounts.
     is_discrete: ClassVar[bool] = True
 
     def offers(self, measure: str) -> bool:
         return getattr(type(self), measure) is not getattr(Estimator, measure)
+
+    def at_times(self, times: Array, trials: Array | None = None) -> Self:
+        """The estimator for rows with these steps in these trials, which `theiler` needs."""
+        return self
 
     def entropy(self, variables: Variables) -> float:
         """H(all the variables together | given)."""
@@ -43,6 +58,10 @@ class Estimator:
 
     def mutual_information(self, variables: Variables) -> float:
         """I(first; second | given)."""
+        raise NotImplementedError
+
+    def explained_information(self, variables: Variables) -> Estimate:
+        """`mutual_information` with its choices, from an estimator that makes any."""
         raise NotImplementedError
 
     def shares(self, variables: Variables) -> Shares:

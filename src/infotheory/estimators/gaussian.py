@@ -1,7 +1,7 @@
 """Entropy and information of a normal distribution fitted to the columns, in nats.
 
 Every quantity is a sum of log-determinants of one covariance matrix, since
-h(X) = ½ ln det(2πe Σ). Labels split the rows into classes, each with a normal of its own.
+h(X) = ½ ln det(2πe Σ).
 """
 
 import math
@@ -11,7 +11,6 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import plural
-from infotheory.estimators.sample import NOTHING, Sample, class_rows
 
 #: A column that others predict to within this share of its variance is collinear with them. The
 #: correlations themselves carry rounding errors of up to about 1e-14.
@@ -72,6 +71,14 @@ class Gaussian:
             )
         log_volumes = (np.log(variances) / 2 + self._log_spreads[subsets]).sum(axis=1)
         return np.asarray(log_volumes + size * _STANDARD_NORMAL_ENTROPY - self._bias(size))
+
+    def surprisals(self, columns: Array) -> Array:
+        """Minus the log density at each of the rows that were fitted, to within 1 / rows."""
+        scaled = columns / np.exp(self._log_spreads)[:, np.newaxis]
+        scaled -= scaled.mean(axis=1, keepdims=True)
+        whitened = np.linalg.solve(np.linalg.cholesky(self.correlation), scaled)
+        squares = (whitened**2).sum(axis=0)
+        return np.asarray(self.entropy(range(len(columns))) + (squares - squares.mean()) / 2)
 
     def information(self, x: Sequence[int], y: Sequence[int], given: Sequence[int] = ()) -> float:
         """I(x; y | given) = h(x, z) + h(y, z) − h(x, y, z) − h(z).
@@ -152,88 +159,3 @@ def _residual_variances(correlations: Array) -> Array | None:
     except np.linalg.LinAlgError:
         return None
     return variances if (variances > _COLLINEAR).all() else None
-
-
-def gaussian_entropy(x: Sample, given: Sample = NOTHING, *, corrected: bool = False) -> float:
-    """h(x | given), to which labels of `x` add their own entropy."""
-    mixture = _Mixture([given, x], corrected)
-    z, own = mixture.positions
-    z = mixture.basis(z)
-    return mixture.entropy(z + own, [*given.labels, *x.labels]) - mixture.entropy(z, given.labels)
-
-
-def gaussian_information(
-    x: Sample, y: Sample, given: Sample = NOTHING, *, corrected: bool = False
-) -> float:
-    """I(x; y | given). For numbers against labels, that is h(x) − Σ p(y) h(x | y)."""
-    mixture = _Mixture([x, y, given], corrected)
-    first, second, z = mixture.positions
-    if mixture.pooled is not None:
-        pooled = mixture.pooled.information(first, second, z)
-        if not (x.labels or y.labels or given.labels) or math.isinf(pooled):
-            return pooled
-
-    z = mixture.basis(z)
-    first = mixture.basis(first, z)
-    second = mixture.basis(second, z)
-    information = (
-        mixture.entropy(z + first, [*given.labels, *x.labels])
-        + mixture.entropy(z + second, [*given.labels, *y.labels])
-        - mixture.entropy(z + first + second, [*given.labels, *x.labels, *y.labels])
-        - mixture.entropy(z, given.labels)
-    )
-    # One normal overstates the entropy of classes that lie far apart, but labels cannot tell
-    # more than their own entropy.
-    for side, numbers in (x, first), (y, second):
-        if not numbers:
-            both = mixture.entropy([], [*given.labels, *side.labels])
-            information = min(information, both - mixture.entropy([], given.labels))
-    return information
-
-
-class _Mixture:
-    """The numbers of several variables, modeled as one normal for each class of some labels."""
-
-    def __init__(self, variables: Sequence[Sample], corrected: bool) -> None:
-        self._corrected = corrected
-        self._numbers: list[Array] = []
-        #: Where each variable's numbers are.
-        self.positions: list[list[int]] = []
-        for variable in variables:
-            start = len(self._numbers)
-            self._numbers.extend(variable.numbers)
-            self.positions.append(list(range(start, len(self._numbers))))
-        self.pooled = Gaussian(self._numbers, corrected=corrected) if self._numbers else None
-
-    def basis(self, columns: list[int], given: Sequence[int] = ()) -> list[int]:
-        return [] if self.pooled is None else self.pooled.basis(columns, given)
-
-    def entropy(self, columns: list[int], labels: Sequence[Array]) -> float:
-        """H(labels) + Σ p(class) h(columns | class)."""
-        if not labels:
-            return 0.0 if self.pooled is None else self.pooled.entropy(columns)
-        classes = class_rows(labels)
-        sizes = np.array([len(rows) for rows in classes])
-        shares = sizes / sizes.sum()
-        entropy = -shares @ np.log(shares)
-        if self._corrected:
-            entropy += (len(classes) - 1) / (2 * sizes.sum())  # Miller and Madow
-        if not columns:
-            return float(entropy)
-        if sizes.min() <= len(columns):
-            raise ValueError(
-                f"a class has {plural(int(sizes.min()), 'row')}, and a normal distribution of "
-                f"{plural(len(columns), 'column')} needs at least {len(columns) + 1}; merge or "
-                "drop the rare classes"
-            )
-        return float(entropy + shares @ [self._class_entropy(columns, rows) for rows in classes])
-
-    def _class_entropy(self, columns: list[int], rows: Array) -> float:
-        model = Gaussian([self._numbers[i][rows] for i in columns], corrected=self._corrected)
-        try:
-            return model.entropy(range(len(columns)))
-        except CollinearError:
-            raise CollinearError(
-                "within one class, a column is constant or a linear function of the others, so no "
-                "normal distribution fits it; leave out that column or that class"
-            ) from None

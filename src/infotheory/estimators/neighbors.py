@@ -20,6 +20,8 @@ from infotheory.counts.counting import join
 from infotheory.data.encoding import Coded
 from infotheory.estimators.copula import normal_scores
 from infotheory.estimators.kdtree import Space
+from infotheory.estimators.sample import Sample
+from infotheory.estimators.theiler import Window, WindowedSpace
 
 #: Below this many rows, starting threads costs more than they save.
 _THREADED_ROWS = 20_000
@@ -109,6 +111,14 @@ class Points(NamedTuple):
 
     axes: Sequence[Axis]
     labels: Sequence[Coded]
+    window: Window | None = None
+
+    @classmethod
+    def of(cls, sample: Sample, window: Window | None) -> "Points":
+        """The columns that are not constant."""
+        axes = [Axis.standardized(v) for v in sample.numbers if v.min() != v.max()]
+        labels = [Coded(codes, 0, int(codes.max()) + 1) for codes in sample.labels if np.ptp(codes)]
+        return cls(axes, labels, window)
 
     @property
     def is_constant(self) -> bool:
@@ -120,18 +130,21 @@ class Points(NamedTuple):
 
     def beside(self, other: "Points") -> "Points":
         """The joint variable."""
-        return Points([*self.axes, *other.axes], [*self.labels, *other.labels])
+        return Points([*self.axes, *other.axes], [*self.labels, *other.labels], self.window)
 
     def without_long_tails(self) -> "Points":
-        return Points([axis.without_long_tails() for axis in self.axes], self.labels)
+        return self._replace(axes=[axis.without_long_tails() for axis in self.axes])
 
     def space(self) -> Space:
         groups = join(self.labels).values if self.labels else None
-        return Space([axis.values for axis in self.axes], groups)
+        coordinates = [axis.values for axis in self.axes]
+        if self.window is None:
+            return Space(coordinates, groups)
+        return WindowedSpace(coordinates, groups, self.window)
 
     def group_sizes(self, rows: int) -> Array:
         """For each row, the number of rows with its labels."""
-        return Points([], self.labels).space().count_within(np.zeros(rows), None)
+        return self._replace(axes=[]).space().count_within(np.zeros(rows), None)
 
 
 class _Balls(NamedTuple):
@@ -148,6 +161,10 @@ class _Balls(NamedTuple):
     @classmethod
     def around(cls, joint: Points, space: Space, rows: int, k: int, n_jobs: int | None) -> "_Balls":
         ranks = np.minimum(k, joint.group_sizes(rows) - 1)
+        if not ranks.all():
+            raise ValueError(
+                "the Theiler window leaves some row with no neighbor; pass a smaller theiler"
+            )
         radii = space.kth_distances(ranks, n_jobs) if joint.axes else np.zeros(rows)
         magnitude = radii.copy()
         for axis in joint.axes:
@@ -189,21 +206,16 @@ class _Balls(NamedTuple):
         return np.asarray(closed_log_mass + log_share)
 
 
-def atoms(values: Array) -> Coded | None:
-    """Labels for the values that repeat ten times as often as those around them, if any do.
+def atoms(values: Array) -> Array:
+    """The values that repeat ten times as often as those around them.
 
     Such a value, like the zeros of a zero-inflated column, is no neighbor of the values near it.
-    Every other value has the label 0.
     """
     distinct, counts = np.unique(values, return_counts=True)
     candidates = np.flatnonzero(counts >= _ATOM_RATIO)
     windows = candidates[:, np.newaxis] + np.arange(2 * _ATOM_WINDOW + 1)
     usual_counts = np.median(np.pad(counts, _ATOM_WINDOW, "reflect")[windows], axis=1)
-    found = distinct[candidates[counts[candidates] >= _ATOM_RATIO * usual_counts]]
-    if not len(found):
-        return None
-    nearest = np.searchsorted(found[:-1], values)
-    return Coded(np.where(found[nearest] == values, nearest + 1, 0), 0, len(found) + 1)
+    return np.asarray(distinct[candidates[counts[candidates] >= _ATOM_RATIO * usual_counts]])
 
 
 def local_information(
@@ -258,8 +270,9 @@ def local_entropy(x: Points, rows: int, k: int, n_jobs: int | None) -> Array:
     """
     from scipy.special import digamma
 
+    others = Points([], [], x.window).group_sizes(rows)
     if not x.axes:
-        return np.asarray(digamma(rows) - digamma(x.group_sizes(rows)))
+        return np.asarray(digamma(others) - digamma(x.group_sizes(rows)))
     if rows < _THREADED_ROWS:
         n_jobs = 1
     balls = _Balls.around(x, x.space(), rows, k, n_jobs)
@@ -278,4 +291,4 @@ def local_entropy(x: Points, rows: int, k: int, n_jobs: int | None) -> Array:
         closed_volume = log_volume(balls.radii * (1 + _STEP_ROUNDING) + balls.tolerance)
         volume = balls.break_ties(volume, closed_volume)
     log_unit = sum(axis.log_scale for axis in x.axes)
-    return np.asarray(digamma(rows) - digamma(balls.k) + volume + log_unit)
+    return np.asarray(digamma(others) - digamma(balls.k) + volume + log_unit)

@@ -5,9 +5,11 @@ from typing import Any
 
 from infotheory._base.checks import check_choice
 from infotheory.estimators import corrections
+from infotheory.estimators.auto.estimator import Auto
 from infotheory.estimators.discrete import Chance, Correction, Plugin, Shrinkage
 from infotheory.estimators.estimator import Estimator
 from infotheory.estimators.knn import NearestNeighbors
+from infotheory.estimators.parametric import CopulaEstimator, GaussianEstimator
 
 ESTIMATORS: dict[str, Estimator] = {
     estimator.name: estimator
@@ -19,7 +21,10 @@ ESTIMATORS: dict[str, Estimator] = {
         Shrinkage("shrinkage", corrections.shrinkage),
         Correction("nsb", corrections.nsb),
         Chance("chance"),
-        NearestNeighbors("knn", options=("k",)),
+        GaussianEstimator("gaussian"),
+        CopulaEstimator("copula"),
+        NearestNeighbors("knn", options=("k", "theiler")),
+        Auto("auto", options=("theiler",)),
     ]
 }
 
@@ -27,6 +32,7 @@ ESTIMATORS: dict[str, Estimator] = {
 _MEASURES = {
     "entropy": "entropy",
     "mutual_information": "mutual information",
+    "explained_information": "an account of its choices",
     "shares": "information as a share of entropy",
     "distance": "a distance between partitions",
     "entropy_sum": "a measure of many variables",

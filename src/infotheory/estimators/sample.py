@@ -1,4 +1,4 @@
-"""What the Gaussian, copula and automatic estimators take: one variable's columns, as arrays."""
+"""What the estimators of amounts take: one variable's columns, as arrays."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,8 +22,19 @@ class Sample(NamedTuple):
     def columns(self) -> list[Array]:
         return [*self.numbers, *self.labels]
 
+    def take(self, rows: Array) -> "Sample":
+        return Sample([v[rows] for v in self.numbers], [codes[rows] for codes in self.labels])
+
 
 NOTHING = Sample()
+
+
+def joined(samples: Sequence[Sample]) -> Sample:
+    """The variables as one."""
+    return Sample(
+        [column for sample in samples for column in sample.numbers],
+        [column for sample in samples for column in sample.labels],
+    )
 
 
 def class_rows(labels: Sequence[Array]) -> list[Array]:

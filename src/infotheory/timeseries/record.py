@@ -20,7 +20,7 @@ from infotheory.data.variables import (
 )
 from infotheory.estimators.discrete import continuous_remedy
 from infotheory.estimators.estimator import Estimator
-from infotheory.estimators.points import complete_rows
+from infotheory.estimators.reading import complete_rows
 
 #: The columns of one series, under the titles that messages use.
 Columns: TypeAlias = dict[str, Column]

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory.estimators.projections import LABEL_SPACING, Scores
+from infotheory.estimators.auto.projections import LABEL_SPACING, Scores
 
 #: Normal scores are cut into fifths. Labels are folded into as many classes.
 _EDGES = np.array([-0.84, -0.25, 0.25, 0.84])

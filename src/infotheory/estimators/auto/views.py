@@ -12,11 +12,12 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import plural
+from infotheory.estimators.auto.critic import train_critic
+from infotheory.estimators.auto.projections import Canonical, Scores, Transform
+from infotheory.estimators.auto.screening import promise, starting_columns
 from infotheory.estimators.copula import normal_scores
-from infotheory.estimators.critic import train_critic
 from infotheory.estimators.neighbors import Axis, Points, ksg_terms
-from infotheory.estimators.projections import Canonical, Scores, Transform
-from infotheory.estimators.screening import promise, starting_columns
+from infotheory.estimators.theiler import Window
 
 #: More neighbors lower the variance of KSG, and fewer follow finer structure.
 NEIGHBORS = 5
@@ -50,16 +51,20 @@ def jittered(values: Array, rng: np.random.Generator) -> Array:
     return np.asarray(values + rng.uniform(-_JITTER, _JITTER, values.shape))
 
 
-def ksg(x: Array, y: Array, given: Array, n_jobs: int | None = 1) -> float:
+def ksg(x: Array, y: Array, given: Array, window: Window | None = None) -> float:
     """The KSG estimate of I(x; y | given), for features of about unit scale."""
+    return float(local_ksg(x, y, given, window, n_jobs=1).mean())
+
+
+def local_ksg(x: Array, y: Array, given: Array, window: Window | None, n_jobs: int | None) -> Array:
     rows = x.shape[1]
     rng = np.random.default_rng(0)
     first, second, condition = (
-        Points([Axis(column, 0.0, 0.0, 0.0) for column in jittered(features, rng)], [])
+        Points([Axis(column, 0.0, 0.0, 0.0) for column in jittered(features, rng)], [], window)
         for features in (x, y, given)
     )
     k = min(NEIGHBORS, 1 + rows // 25)
-    return float(ksg_terms(first, second, condition, rows, k, n_jobs).mean())
+    return ksg_terms(first, second, condition, rows, k, n_jobs)
 
 
 def noise(rows: int) -> float:
@@ -70,10 +75,11 @@ def noise(rows: int) -> float:
 class Search:
     """The views of x and y, learned from these rows and scored on them by KSG."""
 
-    def __init__(self, x: Scores, y: Scores, given: Array) -> None:
+    def __init__(self, x: Scores, y: Scores, given: Array, window: Window | None) -> None:
         self._x = x
         self._y = y
         self._given = given
+        self._window = window
         self._noise = noise(x.rows)
         self.linear = Canonical.fit(x, y, Scores.linear, Scores.linear)
 
@@ -103,7 +109,8 @@ class Search:
             yield from self._learned(additive)
 
     def _score(self, view: View) -> Scored:
-        return Scored(ksg(view.x(self._x), view.y(self._y), self._given) - view.optimism, view)
+        value = ksg(view.x(self._x), view.y(self._y), self._given, self._window)
+        return Scored(value - view.optimism, view)
 
     def _climb(self, views: Iterable[View]) -> Iterator[Scored]:
         """Ever larger views, for as long as each beats the last."""

@@ -7,21 +7,23 @@ best of the low-dimensional views that `views` searches.
 """
 
 import math
-from typing import NamedTuple
 
 import numpy as np
 
 from infotheory._base.arrays import Array
+from infotheory._base.checks import plural
 from infotheory._base.threads import thread_map
-from infotheory.estimators.gaussian import Gaussian, gaussian_information
+from infotheory.estimators.auto.projections import Canonical, Scores, residuals
+from infotheory.estimators.auto.screening import pair_surprise
+from infotheory.estimators.auto.views import NEIGHBORS, Search, jittered, ksg, local_ksg, noise
+from infotheory.estimators.estimator import Estimate
 from infotheory.estimators.kdtree import Space
-from infotheory.estimators.projections import Canonical, Scores, residuals
-from infotheory.estimators.sample import NOTHING, Sample, class_rows
-from infotheory.estimators.screening import pair_surprise
-from infotheory.estimators.views import NEIGHBORS, Search, jittered, ksg, noise
+from infotheory.estimators.mixture import local_information
+from infotheory.estimators.sample import NOTHING, Sample
+from infotheory.estimators.theiler import Window
 
 #: Each half needs a few rows for a neighbor search to mean anything.
-_FEWEST_ROWS = 12
+FEWEST_ROWS = 12
 #: More rows than this are sampled. The standard error is by then about 0.003 nats.
 _MOST_ROWS = 100_000
 #: Learning and choosing take most of the time, and gain little from more rows than this.
@@ -30,8 +32,6 @@ _MOST_LEARNING_ROWS = 10_000
 _MOST_COLUMNS = 200
 #: as is one with fewer learning rows than this for each column.
 _ROWS_A_COLUMN = 5
-#: A table of labels with this many rows a cell is counted, and not searched.
-_ROWS_A_CELL = 5
 #: A wider condition is replaced by the features of it that x and y depend on.
 _MOST_CONDITIONS = 3
 #: Directions whose joint normality is checked. Distances say little in more dimensions.
@@ -39,65 +39,87 @@ _MOST_CHECKED = 10
 _COPULA = "Gaussian copula"
 
 
-class Estimate(NamedTuple):
-    #: In nats. Sampling error can take it a little below 0.
-    value: float
-    #: What was used, in words.
-    method: str
+class CrossFit:
+    """The choices of each half of the rows, and the estimate that the other half makes of them."""
 
-
-def auto_information(
-    x: Sample, y: Sample, given: Sample = NOTHING, n_jobs: int | None = None
-) -> Estimate:
-    """The best estimate of I(x; y | given) that these columns allow."""
-    rows = len(x.columns[0])
-    if not (len(x.numbers) or len(y.numbers) or len(given.numbers)):
-        cells = len(class_rows([*x.labels, *y.labels, *given.labels]))
-        if cells * _ROWS_A_CELL <= rows or rows < _FEWEST_ROWS:
-            value = gaussian_information(x, y, given, corrected=True)
-            return Estimate(value, "counts with the Miller-Madow correction")
-    if rows < _FEWEST_ROWS:
-        raise ValueError(
-            f"there are {rows} rows, and choosing an estimate needs at least {_FEWEST_ROWS}; "
-            "pass more rows"
+    def __init__(
+        self,
+        x: Sample,
+        y: Sample,
+        given: Sample = NOTHING,
+        n_jobs: int | None = None,
+        window: Window | None = None,
+        *,
+        every_row: bool = False,
+    ) -> None:
+        self._rows = len(x.columns[0])
+        self._n_jobs = n_jobs
+        if self._rows < FEWEST_ROWS:
+            raise ValueError(
+                f"there are {plural(self._rows, 'row')}, and an estimate for numbers needs "
+                f"at least {FEWEST_ROWS}; pass more rows"
+            )
+        size = self._rows if every_row else min(self._rows, _MOST_ROWS)
+        self._order = _shuffled(self._rows, size, window)
+        if window is not None:
+            window = window.take(self._order)
+        first, second, condition = (
+            Scores.of(sample.take(self._order), size, n_jobs) for sample in (x, y, given)
         )
+        halves = slice(0, size // 2), slice(size // 2, size)
 
-    first, second, condition = _shuffled_scores([x, y, given], rows, n_jobs)
-    if not first.width or not second.width:
-        return Estimate(0.0, "a constant has no information")
-    middle = first.rows // 2
-    halves = slice(0, middle), slice(middle, first.rows)
+        def fit(order: tuple[slice, ...]) -> _Fold:
+            return _Fold(first, second, condition, window, *order)
 
-    def cross_fit(order: tuple[slice, ...]) -> _Fold:
-        return _Fold(first, second, condition, *order)
+        is_constant = not first.width or not second.width
+        self._folds = [] if is_constant else thread_map(fit, [halves, halves[::-1]], n_jobs)
+        self._methods = list(dict.fromkeys(fold.method for fold in self._folds))
 
-    folds = thread_map(cross_fit, [halves, halves[::-1]], n_jobs)
-    methods = list(dict.fromkeys(fold.method for fold in folds))
-    if len(methods) == 1 and not any(fold.is_fitted for fold in folds):
-        # With nothing to overfit and no dispute, all the rows can serve at once.
-        value = folds[0].estimate(slice(None), n_jobs)
-    else:
-        value = sum(fold.estimate(fold.held_out, n_jobs) for fold in folds) / len(folds)
-    method = ", averaged with ".join(methods)
-    if first.rows < rows:
-        method += f", from a sample of {first.rows:,} rows"
-    return Estimate(value, method)
+    def estimate(self) -> Estimate:
+        method = ", averaged with ".join(self._methods) or "a constant has no information"
+        if len(self._order) < self._rows:
+            method += f", from a sample of {len(self._order):,} rows"
+        return Estimate(float(self._shuffled_terms().mean()), method, len(self._order))
+
+    def terms(self) -> Array:
+        """Each row's term of the estimate, or NaN for a row that was not sampled."""
+        terms = np.full(self._rows, np.nan)
+        terms[self._order] = self._shuffled_terms()
+        return terms
+
+    def _shuffled_terms(self) -> Array:
+        if len(self._methods) == 1 and not any(fold.is_fitted for fold in self._folds):
+            # With nothing to overfit and no dispute, all the rows can serve at once.
+            return self._folds[0].terms(slice(None), self._n_jobs)
+        terms = np.zeros(len(self._order))
+        for fold in self._folds:
+            terms[fold.held_out] = fold.terms(fold.held_out, self._n_jobs)
+        return terms
 
 
-def _shuffled_scores(samples: list[Sample], rows: int, n_jobs: int | None) -> list[Scores]:
-    """The scores of at most `_MOST_ROWS` rows, in a fixed order that looks random."""
-    order = np.random.default_rng(0).choice(rows, min(rows, _MOST_ROWS), replace=False)
-    shuffled = [
-        Sample([column[order] for column in numbers], [column[order] for column in labels])
-        for numbers, labels in samples
-    ]
-    return [Scores.of(sample, len(order), n_jobs) for sample in shuffled]
+def _shuffled(rows: int, size: int, window: Window | None) -> Array:
+    """`size` of the rows, in a fixed order that looks random."""
+    order = np.random.default_rng(0).choice(rows, size, replace=False)
+    if window is None:
+        return order
+    # Rows close in time are near copies, so the earlier half must not learn from the later.
+    is_late = window.times[order] > np.median(window.times[order])
+    return order[is_late.argsort(kind="stable")]
 
 
 class _Fold:
     """What one half of the rows chooses, ready to be measured on the other."""
 
-    def __init__(self, x: Scores, y: Scores, given: Scores, half: slice, held_out: slice) -> None:
+    def __init__(
+        self,
+        x: Scores,
+        y: Scores,
+        given: Scores,
+        window: Window | None,
+        half: slice,
+        held_out: slice,
+    ) -> None:
+        self._window = window
         self.held_out = held_out
         learning = slice(half.start, min(half.stop, half.start + _MOST_LEARNING_ROWS))
         self._x, self._y = _narrowed(x, y, learning)
@@ -111,11 +133,11 @@ class _Fold:
         known_x = self._x_residuals.take(learning)
         known_y = self._y_residuals.take(learning)
         summary = self._summary[:, learning]
-        search = Search(known_x, known_y, summary)
+        search = Search(known_x, known_y, summary, self._window_on(learning))
         score, self._view = search.best()
         self._discount = _non_normality(search.linear, known_x, known_y, summary)
         copula = self._copula(learning)
-        self._takes_copula = copula is not None and copula + noise(known_x.rows) > score
+        self._takes_copula = copula is not None and copula.mean() + noise(known_x.rows) > score
 
         widths = [self._x.width, self._y.width, self._given.width]
         self.is_fitted = widths != [x.width, y.width, given.width]
@@ -126,35 +148,38 @@ class _Fold:
             self.method = f"KSG on {self._view.description}"
             self.is_fitted |= self._view.is_fitted or given.width > _MOST_CONDITIONS
 
-    def estimate(self, rows: slice, n_jobs: int | None) -> float:
+    def terms(self, rows: slice, n_jobs: int | None) -> Array:
         if self._takes_copula and (copula := self._copula(rows)) is not None:
             # A discount is an upper bound, and must not take the estimate far below 0.
-            return max(copula, -noise(self._x.rows))
+            return copula + max(0, -noise(self._x.rows) - float(copula.mean()))
         x = self._view.x(self._x_residuals.take(rows))
         y = self._view.y(self._y_residuals.take(rows))
-        return ksg(x, y, self._summary[:, rows], n_jobs)
+        return local_ksg(x, y, self._summary[:, rows], self._window_on(rows), n_jobs)
+
+    def _window_on(self, rows: slice) -> Window | None:
+        return None if self._window is None else self._window.take(rows)
 
     def _summarize_condition(self, learning: slice) -> Array:
         """A few features of the condition, given which the rest of it says nothing of x and y."""
         if self._given.width <= _MOST_CONDITIONS:
             return self._given.values
         both = self._x_residuals.beside(self._y_residuals).take(learning)
-        search = Search(both, self._given.take(learning), np.empty((0, both.rows)))
+        search = Search(
+            both, self._given.take(learning), np.empty((0, both.rows)), self._window_on(learning)
+        )
         return search.best().view.y(self._given)
 
-    def _copula(self, rows: slice) -> float | None:
-        """The copula's estimate less its discount, if a normal distribution can be fitted."""
+    def _copula(self, rows: slice) -> Array | None:
+        """The copula's terms less its discount, if a normal distribution can be fitted."""
         x = self._x.take(rows).linear()
         y = self._y.take(rows).linear()
         given = self._given.take(rows).additive()
         if _ROWS_A_COLUMN * len(given) > self._x.rows // 2:
             given = self._given.take(rows).linear()
-        features = np.vstack([x, y, given])
-        if len(features) >= features.shape[1] - 1:
+        if len(x) + len(y) + len(given) >= x.shape[1] - 1:
             return None
-        positions = np.split(np.arange(len(features)), np.cumsum([len(x), len(y)]))
-        value = Gaussian(features, corrected=True).information(*(p.tolist() for p in positions))
-        return None if math.isinf(value) else value - self._discount
+        terms = local_information(Sample(x), Sample(y), Sample(given), corrected=True)
+        return None if np.isinf(terms[0]) else terms - self._discount
 
 
 def _narrowed(
