@@ -88,7 +88,9 @@ def solved():
 @pytest.fixture(scope="module")
 def fresh():
     file = it.File(HEART, missing_values=["normal"])
-    return both(first_sample(), released.second_sample()) | {"file": file} | solved()
+    estimate = it.explain_information([0, 1] * 10, [0, 1] * 10)
+    others = {"file": file, "estimate": estimate}
+    return both(first_sample(), released.second_sample()) | others | solved()
 
 
 @pytest.fixture(autouse=True)

@@ -50,7 +50,11 @@ from .measures.generalized import (
     total_variation as total_variation,
     tsallis_entropy as tsallis_entropy,
 )
-from .measures.information import mutual_information as mutual_information
+from .measures.information import (
+    InformationEstimate as InformationEstimate,
+    explain_information as explain_information,
+    mutual_information as mutual_information,
+)
 from .measures.local import (
     local_entropy as local_entropy,
     local_mutual_information as local_mutual_information,

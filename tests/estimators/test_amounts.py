@@ -43,7 +43,9 @@ def test_local_values_average_to_the_measure_and_skip_missing_rows(estimator, is
     options = {"given": z > 0 if is_conditional else None, "estimator": estimator}
     terms = it.local_mutual_information(x, y, missing="drop", **options)
     assert np.flatnonzero(np.isnan(terms)).tolist() == [7]
-    assert np.nanmean(terms) == pytest.approx(it.mutual_information(x, y, missing="drop", **options))
+    assert np.nanmean(terms) == pytest.approx(
+        it.mutual_information(x, y, missing="drop", **options)
+    )
     assert np.nanmean(terms[x * y > 1]) > np.nanmean(terms[x * y < 0]) + 0.5
 
 
@@ -73,7 +75,9 @@ def test_integer_classes_are_labels_and_that_is_said(estimator):
     estimate = it.explain_information(frame, "response", "stimulus", estimator=estimator)
     assert list(estimate.labels.values()) == ["each of its 3 values"]
     assert estimate.value == pytest.approx(0.44, abs=0.08)
-    assert estimate.value == it.mutual_information(frame, "response", "stimulus", estimator=estimator)
+    assert estimate.value == it.mutual_information(
+        frame, "response", "stimulus", estimator=estimator
+    )
 
 
 def test_integers_with_a_rare_value_stay_amounts_for_a_normal():

@@ -79,7 +79,9 @@ def test_weights_and_distributions_of_labels():
     y = [0, 1, 0, 1]
     counts = [30, 10, 10, 30]
     expected = auto(np.repeat(x, counts), np.repeat(y, counts))
-    assert it.mutual_information(joint, estimator="chance") < expected < it.mutual_information(joint)
+    assert (
+        it.mutual_information(joint, estimator="chance") < expected < it.mutual_information(joint)
+    )
     assert auto(joint) == pytest.approx(expected)
     assert auto(x, y, weights=counts, weight_kind="frequency") == pytest.approx(expected)
     exact = it.JointDistribution.from_probabilities([[0.5, 0], [0, 0.5]])

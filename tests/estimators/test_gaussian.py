@@ -7,9 +7,8 @@ from hypothesis import given, strategies as st
 from scipy import stats
 
 from infotheory.estimators.copula import copula_information, copula_model, normal_scores
-from infotheory.estimators.gaussian import (
-    CollinearError,
-    Gaussian,
+from infotheory.estimators.gaussian import CollinearError, Gaussian
+from infotheory.estimators.mixture import (
     gaussian_entropy,
     gaussian_information,
 )

@@ -73,9 +73,8 @@ class Plugin(Estimator):
         if variables.distribution is not None:
             raise TypeError("a distribution has no rows to give values for; pass the samples")
         if not variables.options.categorical or variables.options.missing != "category":
-            tabulate_columns(
-                variables, continuous_remedy(variables, for_amounts)
-            )  # for its refusals
+            remedy = continuous_remedy(variables, for_amounts)
+            tabulate_columns(variables, remedy)  # for its refusals
         columns = list(variables.columns.values())
         weights = variables.weights
         if weights is None:

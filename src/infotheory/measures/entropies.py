@@ -41,7 +41,8 @@ def entropy(
     estimator
         ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
         ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
-        ``"knn"`` gives the differential entropy of continuous samples.
+        ``"gaussian"`` (a fitted normal distribution) and ``"knn"`` (the distances to neighbors)
+        give the differential entropy of numbers. ``"auto"`` suits its estimate to any columns.
     alphabet_size
         The number of possible outcomes, seen or not, for a bias correction. By
         default it is the product of the columns' numbers of labels.
@@ -110,7 +111,8 @@ def joint_entropy(
     estimator
         ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
         ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
-        ``"knn"`` gives the differential entropy of continuous samples.
+        ``"gaussian"`` (a fitted normal distribution) and ``"knn"`` (the distances to neighbors)
+        give the differential entropy of numbers. ``"auto"`` suits its estimate to any columns.
     alphabet_size
         The number of possible combinations, for a bias correction.
     k
@@ -176,7 +178,8 @@ def conditional_entropy(
     estimator
         ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
         ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
-        ``"knn"`` gives the differential entropy of continuous samples.
+        ``"gaussian"`` (a fitted normal distribution) and ``"knn"`` (the distances to neighbors)
+        give the differential entropy of numbers. ``"auto"`` suits its estimate to any columns.
     alphabet_size
         The numbers of possible outcomes of Y and of X, for a bias correction.
     k

@@ -107,7 +107,9 @@ def _read(variables: Variables) -> Reading:
     reading = read_columns(variables, {t: c for t, c in amounts.items() if t not in coarse})
     # A term of a chain rule leaves some columns out, and those must not decide how it is read.
     taking_part = reading.titles(axis for group in variables.axes for axis in group)
-    reading = reading._replace(amounts={t: c for t, c in reading.amounts.items() if t in taking_part})
+    reading = reading._replace(
+        amounts={t: c for t, c in reading.amounts.items() if t in taking_part}
+    )
     for group in variables.axes:
         titles = [title for title in reading.titles(group) if title in coarse]
         if not titles:
