@@ -1,21 +1,23 @@
 """Feature selection as a scikit-learn transformer, and as a score function for its own."""
 
 from collections.abc import Mapping
-from typing import Any, Self, TypeVar, cast
+from typing import Any, Literal, Self, TypeVar, cast
 
 import numpy as np
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from infotheory._base.arrays import Array
-from infotheory._base.checks import check_integer
-from infotheory.data.columns import is_sparse
+from infotheory._base.checks import position
+from infotheory.data.columns import is_sparse, read_column
 from infotheory.data.containers import is_a
 from infotheory.data.frames import check_indexes, split_columns
 from infotheory.sklearn.inputs import checked_table, checked_target
 from infotheory.sklearn.storing import StoredEstimator
+from infotheory.tables.engine.weighting import WeightSums, weights_in
+from infotheory.tables.options import listed
 from infotheory.tables.ranking import rank_features
-from infotheory.tables.selection import select_features
+from infotheory.tables.selection import check_k, select_features
 
 Table = TypeVar("Table")
 
@@ -30,11 +32,20 @@ class FeatureSelector(SelectorMixin, StoredEstimator):  # type: ignore[misc]
     ----------
     k
         How many columns to keep; 10 by default. A `k` above their number keeps them all.
+        ``"auto"`` keeps columns for as long as one adds significant information, and may keep none.
     method
         The criterion for what a column adds. ``"jmi"`` sums I(X, W; Y) over the chosen columns W;
         `select_features` lists the others, such as ``"mrmr"`` and ``"cmim"``.
     start
         Columns that are chosen first.
+    given
+        A name or a list of names of columns that are kept besides the `k`. The others are chosen
+        for what they add to these.
+    exclude
+        A name or a list of names of columns that are never kept.
+    weight_kind
+        Whether a `sample_weight` is a ``"frequency"``, which repeats its row, or a ``"sampling"``
+        weight. By default whole numbers are frequencies, as elsewhere in scikit-learn.
     estimator
         ``"chance"`` takes from each information what unrelated columns would show; ``"plugin"``
         leaves it as counted.
@@ -68,10 +79,13 @@ class FeatureSelector(SelectorMixin, StoredEstimator):  # type: ignore[misc]
 
     def __init__(
         self,
-        k: int | None = None,
+        k: int | Literal["auto"] | None = None,
         *,
         method: str = "jmi",
         start: Any = None,
+        given: Any = None,
+        exclude: Any = None,
+        weight_kind: str | None = None,
         estimator: str = "chance",
         categorical: Any = None,
         continuous: Any = None,
@@ -81,6 +95,9 @@ class FeatureSelector(SelectorMixin, StoredEstimator):  # type: ignore[misc]
         self.k = k
         self.method = method
         self.start = start
+        self.given = given
+        self.exclude = exclude
+        self.weight_kind = weight_kind
         self.estimator = estimator
         self.categorical = categorical
         self.continuous = continuous
@@ -96,7 +113,11 @@ class FeatureSelector(SelectorMixin, StoredEstimator):  # type: ignore[misc]
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # An older pickle lacks the parameters that were added since.
+        super().__setstate__(FeatureSelector().get_params() | state)
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Choose the columns of X that tell most of y.
 
         Parameters
@@ -105,6 +126,8 @@ class FeatureSelector(SelectorMixin, StoredEstimator):  # type: ignore[misc]
             A frame, a mapping of columns, a 2-D array or a sparse matrix.
         y
             The target, one value a row.
+        sample_weight
+            How much each row counts. Rows of weight 0 are left out.
 
         Returns
         -------
@@ -112,13 +135,29 @@ class FeatureSelector(SelectorMixin, StoredEstimator):  # type: ignore[misc]
             This estimator, fitted.
         """
         target = checked_target(self, y)
-        check_indexes({"X": X, "y": y})
+        check_indexes({"X": X, "y": y, "sample_weight": sample_weight})
         X = checked_table(self, X, reset=True)
-        k = None if self.k is None else min(check_integer("k", self.k), self.n_features_in_)
-        self.selection_ = select_features(X, target, **self.get_params() | {"k": k})
-        chosen = set(self.selection_.index)
-        self.support_ = np.array([name in chosen for name in _names(X)])
+        names = _names(X)
+        given = {names[position("given column", name, names)] for name in listed(self.given)}
+        options = self.get_params() | self._weighting(sample_weight)
+        count = check_k(self.k)
+        if count is not None:
+            candidates = set(names) - given - set(listed(self.exclude))
+            options["k"] = min(count, max(len(candidates), 1))
+        self.selection_ = select_features(X, target, **options)
+        kept = given | set(self.selection_.index)
+        self.support_ = np.array([name in kept for name in names])
         return self
+
+    def _weighting(self, sample_weight: Any) -> dict[str, Any]:
+        """The arguments of `select_features` for these weights."""
+        if sample_weight is None:
+            return {"weight_kind": None}
+        weights = weights_in(read_column("sample_weight", sample_weight))
+        if not weights.any():
+            raise ValueError("sample_weight is zero for all rows; give some a weight above zero")
+        usual = "frequency" if WeightSums.of(weights).are_whole else "sampling"
+        return {"weights": weights, "weight_kind": self.weight_kind or usual}
 
     def transform(self, X: Table) -> Table:
         """The chosen columns of X, in its order and with their types.

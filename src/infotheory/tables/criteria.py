@@ -10,30 +10,46 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory.counts.norms import share
-from infotheory.tables.engine.scores import Scorer
+from infotheory.tables.engine.scores import Information, Scorer
 from infotheory.tables.engine.tile_counts import Axis, TileCounts
 
 
-def _redundancy(counts: TileCounts, scorer: Scorer) -> Array:
+class Pairs:
+    """A tile of W against candidates."""
+
+    def __init__(self, counts: TileCounts, scorer: Scorer) -> None:
+        self.counts = counts
+        self.scorer = scorer
+        self._joint: Information | None = None
+
+    def joint(self) -> Information:
+        """I(X, W; Y), which is worked out once for a criterion and for the search for copies."""
+        if self._joint is None:
+            self._joint = self.counts.information(self.scorer)
+        return self._joint
+
+
+def _redundancy(pairs: Pairs) -> Array:
     """I(X; W)"""
-    return counts.first_as_target().information(scorer).corrected()
+    return pairs.counts.first_as_target().information(pairs.scorer).corrected()
 
 
-def _joint(counts: TileCounts, scorer: Scorer) -> Array:
+def _joint(pairs: Pairs) -> Array:
     """I(X, W; Y)"""
-    return counts.information(scorer).corrected()
+    return pairs.joint().corrected()
 
 
-def _conditional(counts: TileCounts, scorer: Scorer) -> Array:
+def _conditional(pairs: Pairs) -> Array:
     """I(X; Y | W)"""
-    return counts.first_as_given().information(scorer).corrected()
+    return pairs.counts.first_as_given().information(pairs.scorer).corrected()
 
 
-def _symmetrical_relevance(counts: TileCounts, scorer: Scorer) -> Array:
+def _symmetrical_relevance(pairs: Pairs) -> Array:
     """I(X, W; Y) / H(X, W, Y)"""
-    strata_sum = scorer.count_terms.total(counts.contingency([[Axis.GIVEN]]).counts)
-    entropy = scorer.nats(strata_sum - counts.cell_sums(scorer))
-    return np.asarray(share(_joint(counts, scorer), entropy))
+    scorer = pairs.scorer
+    strata_sum = scorer.count_terms.total(pairs.counts.contingency([[Axis.GIVEN]]).counts)
+    entropy = scorer.nats(strata_sum - pairs.counts.cell_sums(scorer))
+    return np.asarray(share(_joint(pairs), entropy))
 
 
 def _terms_alone(relevance: Array, terms: Array, chosen: int) -> Array:
@@ -48,14 +64,33 @@ def _at_most_relevance(relevance: Array, terms: Array, chosen: int) -> Array:
     return np.asarray(np.minimum(relevance, terms))
 
 
+def _unchanged(score: float, chosen_relevance: Array) -> float:
+    return score
+
+
+def _mean(score: float, chosen_relevance: Array) -> float:
+    return score / len(chosen_relevance)
+
+
+def _mean_gain(score: float, chosen_relevance: Array) -> float:
+    return float(score - chosen_relevance.sum()) / len(chosen_relevance)
+
+
+def _beyond_weakest(score: float, chosen_relevance: Array) -> float:
+    return float(score - chosen_relevance.min())
+
+
 class Criterion(NamedTuple):
     #: Each candidate's term for one W, from a tile of W against candidates. With None, the score
     #: stays I(X; Y).
-    term: Callable[[TileCounts, Scorer], Array] | None
+    term: Callable[[Pairs], Array] | None
     #: How the terms of the chosen columns combine.
     combine: Callable[[Array, Array], Array] = np.add
     #: The score, from I(X; Y), the combined terms and the number chosen.
     score: Callable[[Array, Array, int], Array] = _terms_alone
+    #: The score without what it owes to the chosen columns, from their I(W; Y). Unlike a sum, it
+    #: does not grow from pick to pick.
+    per_pick: Callable[[float, Array], float] = _unchanged
     #: Whether the term is counted within the target's levels.
     needs_target: bool = True
     #: Whether the score is an amount of information, and not a ratio.
@@ -65,8 +100,8 @@ class Criterion(NamedTuple):
 CRITERIA = {
     "mim": Criterion(None),
     "mrmr": Criterion(_redundancy, score=_relevance_less_mean, needs_target=False),
-    "jmi": Criterion(_joint),
-    "jmim": Criterion(_joint, combine=np.minimum),
+    "jmi": Criterion(_joint, per_pick=_mean_gain),
+    "jmim": Criterion(_joint, combine=np.minimum, per_pick=_beyond_weakest),
     "cmim": Criterion(_conditional, combine=np.minimum, score=_at_most_relevance),
-    "disr": Criterion(_symmetrical_relevance, has_unit=False),
+    "disr": Criterion(_symmetrical_relevance, per_pick=_mean, has_unit=False),
 }

@@ -1,45 +1,38 @@
 """Greedy selection of columns that are informative together."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_choice, check_integer, plural, position, unit
-from infotheory._base.progress import Progress
-from infotheory.tables.criteria import CRITERIA, Criterion
+from infotheory.tables import groups
+from infotheory.tables.criteria import CRITERIA
 from infotheory.tables.engine.scores import Scorer
 from infotheory.tables.engine.table import Table
-from infotheory.tables.engine.tile_counts import TileCounts
-from infotheory.tables.engine.tiles import Within
-from infotheory.tables.interactions import best_pairs, pair_significance
+from infotheory.tables.greedy import LEVEL, Opening, Search
 from infotheory.tables.options import TableOptions, one_seed, subtracts_chance
-from infotheory.tables.ranking import relevance
 from infotheory.tables.reading import encode_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _DEFAULT_K = 10
-#: The q-value up to which the best pair counts as significant.
-_PAIR_LEVEL = 0.05
-
-
-class Picks(NamedTuple):
-    """The chosen features in order, and the score at which each was chosen."""
-
-    features: Array
-    scores: Array
+#: Sets the bins, which are those of a pair. In benchmarks/selection.py, 1 and 3 both chose worse.
+_DIMENSIONS = 2
 
 
 def select_features(
     data: Any,
     target: Any,
     *,
-    k: int | None = None,
+    k: int | Literal["auto"] | None = None,
     method: str = "jmi",
     start: Any = None,
     given: Any = None,
+    exclude: Any = None,
+    weights: Any = None,
+    weight_kind: str | None = None,
     estimator: str = "chance",
     categorical: Any = None,
     continuous: Any = None,
@@ -59,7 +52,9 @@ def select_features(
     - ``"cmim"``: the least of I(X; Y) and each I(X; Y | W) (Fleuret, 2004)
     - ``"disr"``: Σ I(X, W; Y) / H(X, W, Y) (Meyer and Bontempi, 2006)
 
-    Missing is a category, numbers and dates with many values are binned, and identifiers come last.
+    Unless the method is ``"mim"`` or the estimator ``"plugin"``, a copy or near copy of a chosen
+    column is passed over while another column adds information. Missing is a category, numbers and
+    dates with many values are binned, and identifiers come last.
 
     Parameters
     ----------
@@ -69,7 +64,8 @@ def select_features(
     target
         A column's name, or one value a row. It may be continuous. Rows without one are left out.
     k
-        How many columns to choose. By default 10, or all if there are fewer.
+        How many columns to choose. By default 10, or all if there are fewer. ``"auto"`` goes on
+        until no column adds information with a p-value of 0.05 or less, and may choose none.
     method
         One of the criteria above.
     start
@@ -78,26 +74,39 @@ def select_features(
     given
         A column's name, a list of names, or one value a row. Every quantity is then conditional on
         these. An empty list is no condition.
+    exclude
+        A name or a list of names of columns to leave out.
+    weights, weight_kind
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which repeats
+        its row, or a ``"sampling"`` weight. Fractions are sampling weights. Whole weights need
+        their kind, since tests and chance use the effective sample.
     estimator
         ``"chance"`` subtracts the exact mean under shuffling, so a value may be a little below 0.
-        ``"plugin"`` does not.
+        ``"plugin"`` does not, and gives the textbook's criteria as they stand above.
     categorical, continuous
         The names of columns to keep as they are, and of columns to bin, whatever they look like.
     bins
-        How many bins a column of many numbers or dates gets, by default about the cube root of the
-        rows. Or a mapping from names to a number of bins or to edges.
+        How many bins a column of many numbers or dates gets, by default about the fourth root of
+        the rows. Or a mapping from names to a number of bins or to edges.
     base
         The base of the logarithm: 2 for bits, ``math.e`` for nats.
     rng
-        A seed or a ``numpy.random.Generator``, for the test of ``start="pair"``.
+        A seed or a ``numpy.random.Generator``, for the tests that resample.
     n_jobs
         The most threads to use. None is every allowed core. Results do not depend on it.
 
     Returns
     -------
     pandas.DataFrame
-        Indexed by column, in order of choice, with the `score` at which each was chosen and how it
-        was `treated_as`. The scores of ``"disr"`` are ratios, but for the first.
+        Indexed by column, in order of choice, with
+
+        - `score`: the criterion's value. With ``"chance"``, sums become means and what the chosen
+          columns tell alone is taken out, so that ``"jmi"`` shows the mean of I(X; Y | W). The
+          scores of ``"disr"`` are ratios, but for the first.
+        - `added`: I(X; Y | the columns before it). Once their combinations are too many for the
+          rows, the condition is as many of them as fit, the most closely related to X first.
+        - `pvalue`: for adding nothing. It allows for the search among all remaining columns.
+        - `treated_as`: how the column was read.
 
     Raises
     ------
@@ -118,6 +127,8 @@ def select_features(
     >>> data = {"a": a, "copy of a": a, "b": b, "y": 2 * a + (a & b)}
     >>> list(select_features(data, "y", k=2).index)
     ['a', 'b']
+    >>> select_features(data, "y", k="auto")["added"].round(1).tolist()
+    [1.0, 0.5]
     """
     import pandas as pd
 
@@ -126,96 +137,81 @@ def select_features(
     corrects = subtracts_chance(estimator)
     nats = unit(base)
     seed = one_seed(rng)
-    if k is not None:
-        k = check_integer("k", k)
+    count = check_k(k)
+    stops = isinstance(k, str)
     starts_with_pair = isinstance(start, str) and start == "pair"
     if not starts_with_pair and not isinstance(start, list | tuple | None):
         raise ValueError(f'start is {start!r}; pass a list of column names, or "pair"')
 
     def check_width(features: int) -> None:
-        if k is not None and k > features:
+        if count is not None and count > features:
             raise ValueError(
-                f"k is {k} and there are {plural(features, 'column')}; pass a smaller k"
+                f"k is {count} and there are {plural(features, 'column')}; pass a smaller k"
             )
+        if starts_with_pair:
+            groups.check_group_count(features, 2)
 
     options = TableOptions(
         target=target,
         given=given,
+        exclude=exclude,
+        weights=weights,
+        weight_kind=weight_kind,
         categorical=categorical,
         continuous=continuous,
         bins=bins,
         n_jobs=n_jobs,
+        dimensions=_DIMENSIONS,
+        shuffle_seed=seed,
     )
     table = encode_table(data, options, check_width)
     scorer = Scorer(table.rows, corrects)
-    wanted = k or min(_DEFAULT_K, len(table.names))
-    if criterion.term is not None:
-        table.expect_pairs(_within(table, criterion), wanted - 1)
-    alone = relevance(table, scorer)
+    search = Search(table, scorer, criterion, seed, count or _DEFAULT_K, stops)
     if starts_with_pair:
-        opening = _best_pair(table, scorer, alone, seed)
+        opening = _best_pair(table, scorer, search.alone, seed, must_be_significant=stops)
     else:
         named = (position("start column", name, table.names) for name in start or ())
-        opening = list(dict.fromkeys(named))
-    chosen, scores = _choose(table, scorer, criterion, alone, opening, wanted)
+        opening = Opening(list(dict.fromkeys(named)), tries=1)
+    if stops:
+        picks = search.choose_significant(opening)
+    else:
+        picks = search.choose(count or min(_DEFAULT_K, len(table.names)), opening)
 
+    chosen = np.array(picks.features, np.int64)
+    scores = np.array(picks.scores)
     if criterion.has_unit:
         scores /= nats
     else:
-        scores[0] /= nats  # the first pick is always by I(X; Y)
-    columns = {"score": scores, "treated_as": table.treated_as[chosen]}
+        scores[:1] /= nats  # the first pick is always by I(X; Y)
+    columns = {
+        "score": scores,
+        "added": np.array([addition.information for addition in picks.additions]) / nats,
+        "pvalue": np.array([addition.pvalue for addition in picks.additions]),
+        "treated_as": table.treated_as[chosen],
+    }
     return table.annotated(pd.DataFrame(columns, table.index(chosen)), base)
 
 
-def _within(table: Table, criterion: Criterion) -> Within:
-    return table.within_target if criterion.needs_target else table.within_given
+def check_k(k: Any) -> int | None:
+    """The number of columns that `k` asks for, or None if it leaves that open."""
+    if isinstance(k, str) and k != "auto":
+        raise ValueError(f'k is {k!r}; pass a whole number, or k="auto"')
+    return None if k is None or isinstance(k, str) else check_integer("k", k)
 
 
-def _best_pair(table: Table, scorer: Scorer, alone: Array, seed: int) -> list[int]:
+def _best_pair(
+    table: Table, scorer: Scorer, alone: Array, seed: int, must_be_significant: bool
+) -> Opening:
     """The pair with the most synergy, stronger column first, if it is worth opening with."""
-    best = best_pairs(table, scorer, alone, top=1)
-    if not len(best.synergy) or best.synergy.item() <= 0:
-        return []
-    beats_every_column = best.joint_information.item() > alone.max()
-    if not beats_every_column and pair_significance(table, best, seed).qvalue.item() > _PAIR_LEVEL:
-        return []
-    return sorted([best.first.item(), best.second.item()], key=lambda j: -alone[j])
-
-
-def _choose(
-    table: Table, scorer: Scorer, criterion: Criterion, alone: Array, opening: list[int], k: int
-) -> Picks:
-    # The plug-in criteria are the textbook's, in which a true constant competes like any column.
-    useless = ~table.varies() if scorer.subtracts_chance else table.is_ignored()
-    picks = Picks(np.zeros(k, np.int64), np.zeros(k))
-    free = np.ones(len(alone), bool)
-    scores = alone
-    terms = None
-    with Progress("Selecting", k) as progress:
-        for step in range(k):
-            best = opening[step] if step < len(opening) else _best_free(scores, free, useless)
-            picks.features[step] = best
-            picks.scores[step] = 0 if useless[best] else scores[best]
-            free[best] = False
-            if criterion.term is not None and step < k - 1:
-                new = _terms(table, scorer, criterion, best)
-                terms = new if terms is None else criterion.combine(terms, new)
-                scores = criterion.score(alone, terms, step + 1)
-            progress.show(step + 1)
-    return picks
-
-
-def _best_free(scores: Array, free: Array, useless: Array) -> int:
-    useful = free & ~useless
-    candidates = useful if useful.any() else free
-    return int(np.where(candidates, scores, -np.inf).argmax())
-
-
-def _terms(table: Table, scorer: Scorer, criterion: Criterion, chosen: int) -> Array:
-    """Every feature's term for one chosen feature."""
-
-    def term(counts: TileCounts) -> Array:
-        assert criterion.term is not None
-        return criterion.term(counts, scorer)
-
-    return table.against(chosen, _within(table, criterion), term)
+    tries = groups.group_count(table, 2)
+    best = groups.best_pairs(table, scorer, alone, top=1)
+    if not tries or best.scores.item() <= 0:
+        return Opening([], tries)
+    pair = sorted(best.members[0].tolist(), key=lambda j: -alone[j])
+    beats_every_column = best.scores.item() + alone[pair].sum() > alone.max()
+    if beats_every_column and not must_be_significant:
+        return Opening(pair, tries)
+    [pvalue] = table.scan(
+        groups.splits(table, sorted(pair)), lambda _, counts: groups.synergy_pvalue(counts, seed)
+    )
+    return Opening(pair if pvalue * tries <= LEVEL else [], tries)
