@@ -13,6 +13,10 @@ Terms: TypeAlias = Iterable[tuple[int, frozenset[int]]]
 Formula: TypeAlias = Callable[[int], Terms]
 
 
+class NoEstimateError(ValueError):
+    """The input is valid, but too small or too degenerate for this estimator."""
+
+
 class Shares(NamedTuple):
     """H(X), H(Y) and I(X; Y), each conditional on anything given."""
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import plural
+from infotheory.estimators.estimator import NoEstimateError
 
 #: A column that others predict to within this share of its variance is collinear with them. The
 #: correlations themselves carry rounding errors of up to about 1e-14.
@@ -18,7 +19,7 @@ _COLLINEAR = 1e-12
 _STANDARD_NORMAL_ENTROPY = math.log(2 * math.pi * math.e) / 2
 
 
-class CollinearError(ValueError):
+class CollinearError(NoEstimateError):
     """Some columns lie on a plane, so their differential entropy is minus infinity."""
 
 
@@ -146,7 +147,7 @@ class Gaussian:
 
     def _check_rows(self, size: int) -> None:
         if self.rows <= size:
-            raise ValueError(
+            raise NoEstimateError(
                 f"a normal distribution of {plural(size, 'column')} needs at least {size + 1} "
                 f"rows, not {self.rows}; pass more rows or fewer columns"
             )

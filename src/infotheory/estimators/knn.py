@@ -14,7 +14,7 @@ from infotheory.data.plan import are_classes, class_candidates
 from infotheory.data.variables import Variables
 from infotheory.estimators import neighbors
 from infotheory.estimators.chain_rule import by_chain_rule
-from infotheory.estimators.estimator import Estimate, Formula
+from infotheory.estimators.estimator import Estimate, Formula, NoEstimateError
 from infotheory.estimators.neighbors import Points
 from infotheory.estimators.reading import Reading, read_amounts
 from infotheory.estimators.theiler import Windowed
@@ -76,7 +76,7 @@ class NearestNeighbors(Windowed):
         """With `find_labels`, class codes and values that repeat often become labels."""
         reading = read_amounts(variables, self.name)
         if reading.rows <= self.k:
-            raise ValueError(
+            raise NoEstimateError(
                 f"there are {plural(reading.rows, 'sample')}, and k={self.k} needs at least "
                 f"{self.k + 1}; pass more rows or a smaller k"
             )
@@ -111,7 +111,7 @@ def _with_neighbors(reading: Reading) -> Reading:
     classes = join(list(reading.labels.values())).values
     used = reading.used & (np.bincount(classes, reading.used)[classes] > 1)
     if not used.any():
-        raise ValueError(
+        raise NoEstimateError(
             f"every class of {' and '.join(reading.labels)} has one sample, so none has a "
             "neighbor; if these are amounts and not labels, pass them as floats"
         )

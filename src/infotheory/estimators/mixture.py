@@ -9,7 +9,7 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory._base.checks import plural
 from infotheory.estimators.entropy_sums import unconditional
-from infotheory.estimators.estimator import Terms
+from infotheory.estimators.estimator import NoEstimateError, Terms
 from infotheory.estimators.gaussian import CollinearError, Gaussian
 from infotheory.estimators.sample import NOTHING, Sample, class_rows
 
@@ -157,7 +157,7 @@ class _Mixture:
 
     def _class_entropy(self, columns: list[int], rows: Array) -> float:
         if len(rows) <= len(columns):
-            raise ValueError(
+            raise NoEstimateError(
                 f"a class has {plural(len(rows), 'row')}, and a normal distribution of "
                 f"{plural(len(columns), 'column')} needs at least {len(columns) + 1}; merge or "
                 'drop the rare classes, or pass estimator="auto"'

@@ -11,6 +11,7 @@ from infotheory.counts.counting import join
 from infotheory.data.columns import Column, as_ordered
 from infotheory.data.encoding import Coded, encode
 from infotheory.data.variables import Variables, missing_error
+from infotheory.estimators.estimator import NoEstimateError
 from infotheory.estimators.sample import Sample
 
 
@@ -85,7 +86,7 @@ def read_amounts(variables: Variables, estimator: str) -> Reading:
         )
     amounts = find_amounts(variables)
     if not amounts:
-        raise ValueError(
+        raise NoEstimateError(
             f"the {estimator!r} estimator needs a column of numbers; for labels pass "
             'estimator="plugin"'
         )
@@ -102,7 +103,9 @@ def read_columns(variables: Variables, amounts: Mapping[str, Column]) -> Reading
     """Read `amounts` as numbers and every other column as labels."""
     used = complete_rows(variables, amounts)
     if not used.any():
-        raise ValueError("no rows are left once missing values are dropped; pass other columns")
+        raise NoEstimateError(
+            "no rows are left once missing values are dropped; pass other columns"
+        )
     labels = {t: encode(column) for t, column in variables.columns.items() if t not in amounts}
     return Reading(variables, amounts, labels, used, {})
 

@@ -1,3 +1,4 @@
 """The "auto" estimator. Start at `estimator`, which sends labels to `counts` and the rest to
-`cross_fitting`. That chooses among `views`, found by `projections`, `screening` and `critic`.
+`cross_fitting`. Once `confounding` has taken out what a condition predicts, that chooses the
+copula, a `classifier`, or one of the `views` that `projections`, `screening` and `critic` find.
 """

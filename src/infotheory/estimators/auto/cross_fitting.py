@@ -2,8 +2,8 @@
 
 The rows are split in two. One half learns and chooses how to look at the data, the other half
 gives the estimate, and then they change places. So no choice can inflate its own result. The
-choice is between the Gaussian copula, which is the more precise where it holds, and KSG on the
-best of the low-dimensional views that `views` searches.
+choice is between the Gaussian copula, which is the more precise where it holds, a classifier for
+labels, and KSG on the best of the low-dimensional views that `views` searches.
 """
 
 import math
@@ -13,12 +13,14 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory._base.checks import plural
 from infotheory._base.threads import thread_map
-from infotheory.estimators.auto.projections import Canonical, Scores, residuals
+from infotheory.estimators.auto.classifier import Classifier
+from infotheory.estimators.auto.confounding import Residuals
+from infotheory.estimators.auto.projections import LABEL_SPACING, Canonical, Scores
 from infotheory.estimators.auto.screening import pair_surprise
 from infotheory.estimators.auto.views import NEIGHBORS, Search, jittered, ksg, local_ksg, noise
-from infotheory.estimators.estimator import Estimate
+from infotheory.estimators.estimator import Estimate, NoEstimateError
 from infotheory.estimators.kdtree import Space
-from infotheory.estimators.mixture import local_information
+from infotheory.estimators.mixture import gaussian_entropy, local_information
 from infotheory.estimators.sample import NOTHING, Sample
 from infotheory.estimators.theiler import Window
 
@@ -36,6 +38,9 @@ _ROWS_A_COLUMN = 5
 _MOST_CONDITIONS = 3
 #: Directions whose joint normality is checked. Distances say little in more dimensions.
 _MOST_CHECKED = 10
+#: A normal stands in for labels only while the information is below this share of their entropy.
+#: For two equal classes it overstates by 3% there, and soon by far more.
+_WEAK = 0.5
 _COPULA = "Gaussian copula"
 
 
@@ -55,7 +60,7 @@ class CrossFit:
         self._rows = len(x.columns[0])
         self._n_jobs = n_jobs
         if self._rows < FEWEST_ROWS:
-            raise ValueError(
+            raise NoEstimateError(
                 f"there are {plural(self._rows, 'row')}, and an estimate for numbers needs "
                 f"at least {FEWEST_ROWS}; pass more rows"
             )
@@ -71,15 +76,19 @@ class CrossFit:
         def fit(order: tuple[slice, ...]) -> _Fold:
             return _Fold(first, second, condition, window, *order)
 
+        self._ceiling = _ceiling(first, second)
         is_constant = not first.width or not second.width
         self._folds = [] if is_constant else thread_map(fit, [halves, halves[::-1]], n_jobs)
         self._methods = list(dict.fromkeys(fold.method for fold in self._folds))
 
     def estimate(self) -> Estimate:
-        method = ", averaged with ".join(self._methods) or "a constant has no information"
+        method = "; and on the other half, ".join(self._methods) or "a constant has no information"
+        if any(fold.is_narrowed for fold in self._folds):
+            method += ", after keeping only the most promising columns"
         if len(self._order) < self._rows:
             method += f", from a sample of {len(self._order):,} rows"
-        return Estimate(float(self._shuffled_terms().mean()), method, len(self._order))
+        value = min(float(self._shuffled_terms().mean()), self._ceiling)
+        return Estimate(value, method, len(self._order))
 
     def terms(self) -> Array:
         """Each row's term of the estimate, or NaN for a row that was not sampled."""
@@ -125,9 +134,11 @@ class _Fold:
         self._x, self._y = _narrowed(x, y, learning)
         _, self._given = _narrowed(self._x.beside(self._y), given, learning, keep_first=True)
 
-        rng = np.random.default_rng(0)
-        self._x_residuals = residuals(self._x, self._given, learning, rng)
-        self._y_residuals = residuals(self._y, self._given, learning, rng)
+        x_residuals = Residuals(self._x, self._given)
+        y_residuals = Residuals(self._y, self._given)
+        self._x_residuals = x_residuals.scores
+        self._y_residuals = y_residuals.scores
+        self._linear = x_residuals.linear, y_residuals.linear
         self._summary = self._summarize_condition(learning)
 
         known_x = self._x_residuals.take(learning)
@@ -137,13 +148,26 @@ class _Fold:
         score, self._view = search.best()
         self._discount = _non_normality(search.linear, known_x, known_y, summary)
         copula = self._copula(learning)
+        if copula is not None and copula.mean() > _WEAK * _ceiling(x, y):
+            copula = None
         self._takes_copula = copula is not None and copula.mean() + noise(known_x.rows) > score
 
+        self._classifier = None
+        if not self._takes_copula and not given.width:
+            classifier = Classifier.of(self._x, self._y, learning)
+            # The search's score is the best of many on the same rows, so it flatters.
+            if classifier is not None and classifier.score + noise(known_x.rows) > score:
+                self._classifier = classifier
+
         widths = [self._x.width, self._y.width, self._given.width]
-        self.is_fitted = widths != [x.width, y.width, given.width]
+        self.is_narrowed = widths != [x.width, y.width, given.width]
+        self.is_fitted = self.is_narrowed
         if self._takes_copula:
             self.method = _COPULA + (", less its non-normality" if self._discount else "")
             self.is_fitted |= self._discount > 0
+        elif self._classifier is not None:
+            self.method = "a logistic regression"
+            self.is_fitted = True
         else:
             self.method = f"KSG on {self._view.description}"
             self.is_fitted |= self._view.is_fitted or given.width > _MOST_CONDITIONS
@@ -152,6 +176,8 @@ class _Fold:
         if self._takes_copula and (copula := self._copula(rows)) is not None:
             # A discount is an upper bound, and must not take the estimate far below 0.
             return copula + max(0, -noise(self._x.rows) - float(copula.mean()))
+        if self._classifier is not None:
+            return self._classifier.terms(rows)
         x = self._view.x(self._x_residuals.take(rows))
         y = self._view.y(self._y_residuals.take(rows))
         return local_ksg(x, y, self._summary[:, rows], self._window_on(rows), n_jobs)
@@ -171,8 +197,7 @@ class _Fold:
 
     def _copula(self, rows: slice) -> Array | None:
         """The copula's terms less its discount, if a normal distribution can be fitted."""
-        x = self._x.take(rows).linear()
-        y = self._y.take(rows).linear()
+        x, y = (features[:, rows] for features in self._linear)
         given = self._given.take(rows).additive()
         if _ROWS_A_COLUMN * len(given) > self._x.rows // 2:
             given = self._given.take(rows).linear()
@@ -180,6 +205,18 @@ class _Fold:
             return None
         terms = local_information(Sample(x), Sample(y), Sample(given), corrected=True)
         return None if np.isinf(terms[0]) else terms - self._discount
+
+
+def _ceiling(x: Scores, y: Scores) -> float:
+    """The entropy of a variable that has only labels, which no information can pass."""
+    entropies = [
+        gaussian_entropy(
+            Sample(labels=list((side.values / LABEL_SPACING).astype(int))), corrected=True
+        )
+        for side in (x, y)
+        if side.width and side.levels.all()
+    ]
+    return min(entropies, default=math.inf)
 
 
 def _narrowed(

@@ -23,6 +23,9 @@ from infotheory.estimators.theiler import Windowed
 
 #: With this many rows for each combination of values, counts need no help from their order.
 _ROWS_A_CELL = 10
+#: Beside measurements, a few values are classes if each has this many rows. Rarer ones keep their
+#: order, which lets neighboring values pool their rows.
+_ROWS_A_CLASS = 30
 #: A column's first rows, which settle most cases without a sort of the whole.
 _FIRST_ROWS = 1000
 #: The neighbors for the entropy of one column, where more than KSG's 3 cost little bias.
@@ -115,7 +118,7 @@ def _read(variables: Variables) -> Reading:
         if not titles:
             continue
         combinations = len(reading.class_sizes(titles))
-        is_filled = combinations <= max(2, min(FEW_VALUES, reading.rows // _ROWS_A_CELL))
+        is_filled = combinations <= max(2, min(FEW_VALUES, reading.rows // _ROWS_A_CLASS))
         has_gaps = any(amounts[t].take(reading.used).missing() is not None for t in titles)
         if is_filled or has_gaps:
             reading = reading.with_classes(titles)

@@ -20,8 +20,6 @@ LABEL_SPACING = 16.0
 _KNOTS = (-1.0, 0.0, 1.0)
 #: Directions with less than this share of the greatest variance are taken to be collinear.
 _FLAT = 1e-6
-#: A column with no value on more than this share of the rows is as good as continuous.
-_FEW_TIES = 0.1
 
 Transform = Callable[["Scores"], Array]
 
@@ -136,41 +134,3 @@ class Canonical(NamedTuple):
             second._replace(weights=right @ second.weights),
             int(np.count_nonzero(correlations > chance)),
         )
-
-
-def residuals(x: Scores, given: Scores, learning: slice, rng: np.random.Generator) -> Scores:
-    """`x` less an additive function of `given`, fitted on the `learning` rows.
-
-    That leaves I(x; y | given) as it was, and removes most of the dependence on the condition,
-    which a neighbor search would mistake for dependence between x and y. Labels stay as they are,
-    and so do columns with heavy ties, whose residuals would lie on thin curves.
-    """
-    smooth = [
-        i
-        for i in np.flatnonzero(x.levels == 0)
-        if np.unique(x.values[i], return_counts=True)[1].max() <= max(1, _FEW_TIES * x.rows)
-    ]
-    if not smooth or not given.width:
-        return x
-    # Breaking the remaining ties at random loses no information.
-    targets = normal_scores(x.values[smooth] + rng.uniform(0, 1e-9, (len(smooth), x.rows)))
-    known = targets[:, learning]
-    rows = known.shape[1]
-
-    # Each column takes the richest set of features that Schwarz's criterion allows it.
-    best = targets.copy()
-    least_cost = rows * np.log(known.var(axis=1))
-    for features in Scores.linear, Scores.additive:
-        values = features(given)
-        basis = Projection.whitening(features, values[:, learning]).apply(values)
-        if 2 * len(basis) > rows:
-            break
-        left = targets - (known @ basis[:, learning].T / rows) @ basis
-        variances = np.maximum(left[:, learning].var(axis=1), _FLAT)
-        cost = rows * np.log(variances) + len(basis) * np.log(rows)
-        better = cost < least_cost
-        best[better] = (left / np.sqrt(variances)[:, np.newaxis])[better]
-        least_cost = np.minimum(cost, least_cost)
-    values = x.values.copy()
-    values[smooth] = best
-    return Scores(values, x.levels)

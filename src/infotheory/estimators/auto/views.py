@@ -63,7 +63,7 @@ def local_ksg(x: Array, y: Array, given: Array, window: Window | None, n_jobs: i
         Points([Axis(column, 0.0, 0.0, 0.0) for column in jittered(features, rng)], [], window)
         for features in (x, y, given)
     )
-    k = min(NEIGHBORS, 1 + rows // 25)
+    k = min(NEIGHBORS, 2 + rows // 20)
     return ksg_terms(first, second, condition, rows, k, n_jobs)
 
 
