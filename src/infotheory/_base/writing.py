@@ -18,6 +18,14 @@ def is_among(path: Path, files: Iterable[str | int]) -> bool:
     return False
 
 
+def check_writable(name: str, path: Path, inputs: Iterable[str | int]) -> None:
+    """Refuse, before the work, a path that cannot be written or that is among the `inputs`."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise ValueError(f"{name} is {path}; pass a file's name in a folder that exists")
+    if path.is_file() and is_among(path, inputs):
+        raise ValueError(f"{name} is the input file {path}; pass another name")
+
+
 def _descriptor(path: Path) -> int | None:
     """The open stream that a path such as /dev/stdout or /dev/fd/3 stands for."""
     if path.parent.resolve() == Path("/dev/fd").resolve() and path.name.isdecimal():

@@ -95,6 +95,8 @@ class FileSource:
 
 def as_source(data: Any) -> Source | None:
     """A path, a `File` or a Dask frame as a source of chunks; None for anything else."""
+    if is_a(data, "infotheory.io.stacked", "StackedSource"):
+        return cast(Source, data)
     if isinstance(data, str | os.PathLike):
         from infotheory.io.files import File
 

@@ -265,14 +265,14 @@ class File(Stored):
         import pandas as pd
 
         whole = {name: concatenated(*(chunk[name] for chunk in chunks)) for name in chunks[0]}
-        return pd.DataFrame({name: _for_pandas(column) for name, column in whole.items()})
+        return pd.DataFrame({name: for_pandas(column) for name, column in whole.items()})
 
 
 def _listed(values: Any) -> list[Any]:
     return [values] if np.isscalar(values) else list(values)
 
 
-def _for_pandas(column: Column) -> Any:
+def for_pandas(column: Column) -> Any:
     import pandas as pd
 
     if column.labels is not None:

@@ -1,6 +1,7 @@
 """Plots. Each takes `ax=` and returns it. Needs the `plot` extra."""
 
-from infotheory.plot.bars import interactions, ranking
+from infotheory.plot.bars import drift, interactions, ranking
+from infotheory.plot.bins import evidence
 from infotheory.plot.bottleneck import information_curve
 from infotheory.plot.curves import entropy_curve, gain_curve, pruning_curve
 from infotheory.plot.diagrams import information_diagram, network
@@ -9,7 +10,9 @@ from infotheory.plot.series import lagged_information
 from infotheory.plot.trees import split, tree
 
 __all__ = [
+    "drift",
     "entropy_curve",
+    "evidence",
     "gain_curve",
     "information_curve",
     "information_diagram",

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 _LEVEL = 0.05
 _DOUBTFUL: dict[str, Any] = {"hatch": "/////", "edgecolor": COLORS[0], "linewidth": 0.6}
 _PLUGIN = "#D4D4D4"
+#: What a frame of columns is drawn by, if not by its score.
+_RANKED_BY = ("entropy", "added", "information")
 #: In ems: what the title, the legend and the axis take; a row at its tightest; a row with room.
 _MARGINS = 12
 _TIGHT_ROW = 1.4
@@ -27,14 +29,15 @@ _SET_SHARE = 0.54
 
 
 def ranking(frame: Any, *, top: int = 20, ax: "Axes | None" = None) -> "Axes":
-    """The first `top` rows of `rank_features`, `select_features` or `describe_columns`.
+    """The first `top` rows of a ranking, a selection, a description or a Markov blanket.
 
-    Of a ranking it also shows the plug-in mutual information, and hatches q-values above 0.05.
+    Of a ranking it also shows the plug-in mutual information, and of a selection it shows what each
+    column adds. A bar is hatched if its q-value, or failing that its p-value, is above 0.05.
 
     Parameters
     ----------
     frame : pandas.DataFrame
-        The result of one of those functions.
+        The result of `rank_features`, `select_features`, `describe_columns` or `markov_blanket`.
     top : int, default 20
         The most columns to draw.
     ax : matplotlib.axes.Axes, optional
@@ -52,10 +55,12 @@ def ranking(frame: Any, *, top: int = 20, ax: "Axes | None" = None) -> "Axes":
     >>> ranking(it.rank_features(data, "y")).get_xlabel()
     'Score (bits)'
     """
-    column = "entropy" if "entropy" in getattr(frame, "columns", ()) else "score"
+    has = getattr(frame, "columns", ())
+    column = next((name for name in _RANKED_BY if name in has), "score")
     unit = frame_unit("frame", frame, [column], "rank_features or select_features")
     panel, head = bar_panel(frame, top, ax)
-    key = _draw_bars(panel, head[column], head.get("qvalue"), column_labels(panel, head))
+    test = "qvalue" if "qvalue" in head else "pvalue"
+    key = _draw_bars(panel, head[column], head.get(test), column_labels(panel, head))
     if column == "score" and "mutual_information" in head:
         plugin = head["mutual_information"].to_numpy(float)
         panel.ax.barh(np.arange(len(head)), plugin, 0.8, color=_PLUGIN, zorder=1)
@@ -66,6 +71,8 @@ def ranking(frame: Any, *, top: int = 20, ax: "Axes | None" = None) -> "Axes":
 
 def interactions(frame: Any, *, top: int = 20, ax: "Axes | None" = None) -> "Axes":
     """The synergy of the first `top` sets of `find_interactions`, hatched where q > 0.05.
+
+    Pairs that are sorted by their interaction are drawn by it.
 
     Parameters
     ----------
@@ -96,9 +103,16 @@ def interactions(frame: Any, *, top: int = 20, ax: "Axes | None" = None) -> "Axe
         " × ".join(panel.cut(name, room) for name in names)
         for names in head[members].itertuples(index=False)
     ]
-    key = _draw_bars(panel, head["synergy"], head.get("qvalue"), labels)
+    by_interaction = (
+        "interaction" in frame
+        and frame["interaction"].is_monotonic_decreasing
+        and not frame["synergy"].is_monotonic_decreasing
+    )
+    column = "interaction" if by_interaction else "synergy"
+    test = "interaction_qvalue" if by_interaction else "qvalue"
+    key = _draw_bars(panel, head[column], head.get(test), labels)
     title = _title(len(head), len(frame), "triples" if "third" in frame else "pairs")
-    return panel.finish(title, x=f"Synergy ({unit})", key=key)
+    return panel.finish(title, x=f"{column.title()} ({unit})", key=key)
 
 
 def drift(frame: Any, *, top: int = 20, ax: "Axes | None" = None) -> "Axes":
@@ -162,17 +176,20 @@ def label_bars(panel: Panel, labels: Sequence[str]) -> None:
     ax.tick_params(axis="y", length=0)
 
 
-def _draw_bars(panel: Panel, values: Any, qvalues: Any, labels: Sequence[str]) -> Key:
+def _draw_bars(panel: Panel, values: Any, tests: Any, labels: Sequence[str]) -> Key:
     """Draw one bar a label, and give the legend's entry for those that are hatched."""
     ax = panel.ax
     bars = ax.barh(np.arange(len(labels)), values.to_numpy(float), 0.6, color=COLORS[0], zorder=2)
     label_bars(panel, labels)
-    doubtful = [] if qvalues is None else np.flatnonzero(qvalues.to_numpy(float) > _LEVEL).tolist()
+    doubtful = [] if tests is None else np.flatnonzero(tests.to_numpy(float) > _LEVEL).tolist()
     for row in doubtful:
         bars[row].set(facecolor="white", **_DOUBTFUL)
         # A bar near 0 is too short to show its hatching.
         ax.get_yticklabels()[row].set(color="#666666", style="italic")
-    return [(swatch("white", **_DOUBTFUL), f"q > {_LEVEL}")] if doubtful else []
+    if not doubtful:
+        return []
+    letter = "p" if tests.name == "pvalue" else "q"
+    return [(swatch("white", **_DOUBTFUL), f"{letter} > {_LEVEL}")]
 
 
 def _title(shown: int, total: int, what: str) -> str:

@@ -18,7 +18,7 @@ Resolver = Callable[[Any, str], Hashable]
 NO_TARGET: Any = object()
 
 #: The estimators that a whole tile can be scored by, and whether each subtracts chance.
-_TILE_ESTIMATORS = {
+TILE_ESTIMATORS = {
     name: kind is Chance
     for kind in (Chance, Plugin)
     for name, estimator in ESTIMATORS.items()
@@ -88,8 +88,8 @@ def listed(names: Any) -> list[Any]:
 
 def subtracts_chance(estimator: str) -> bool:
     """Check `estimator`, and say whether it subtracts the mean under shuffling."""
-    check_choice("estimator", estimator, _TILE_ESTIMATORS)
-    return _TILE_ESTIMATORS[estimator]
+    check_choice("estimator", estimator, TILE_ESTIMATORS)
+    return TILE_ESTIMATORS[estimator]
 
 
 def one_seed(rng: Any) -> int:

@@ -133,7 +133,7 @@ def rank_features(
         shuffle_seed=seed,
     )
     table = encode_table(data, options)
-    ranked, ceiling = _rank(table, Scorer(table.rows, corrects), seed)
+    ranked, ceiling = rank_table(table, Scorer(table.rows, corrects), seed)
 
     # Rounding alone can lift a value past the ceiling.
     information = np.minimum(ranked.plugin, ceiling)
@@ -164,7 +164,7 @@ def relevance(table: Table, scorer: Scorer) -> Array:
     return table.against(table.nothing, table.within_target, score)
 
 
-def _rank(table: Table, scorer: Scorer, seed: int) -> tuple[Ranked, float]:
+def rank_table(table: Table, scorer: Scorer, seed: int) -> tuple[Ranked, float]:
     """What is found for each feature, and H(target | given), which no information can pass."""
     tiles = table.tiles_against(table.nothing, table.within_target)
     ceilings = []
