@@ -97,7 +97,7 @@ fit_tree.__signature__ = inspect.Signature(
 )
 CALLS = {name: getattr(it, name) for name in dir(it) if inspect.isfunction(getattr(it, name))}
 del CALLS["restore"]  # only pickle calls it
-del CALLS["save"], CALLS["load"]  # nonsense would name files
+del CALLS["save"], CALLS["load"], CALLS["html_report"]  # nonsense would name files
 CALLS |= {f"batch.{name}": getattr(it.batch, name) for name in it.batch.__all__}
 CALLS |= {
     f"{k.__name__}.{m}": getattr(k, m) for k in (D, J) for m in dir(k) if m.startswith("from_")

@@ -115,3 +115,6 @@ from .timeseries.surrogates import (
 from .trees.splits import Split as Split, best_split as best_split
 
 __version__: str
+from .report.page import html_report as html_report
+from .tables.drift import compare_tables as compare_tables
+from .tables.evidence import evidence_table as evidence_table

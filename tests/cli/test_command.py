@@ -94,7 +94,7 @@ def test_standard_input_and_workbooks(run, tmp_path):
         (["rank", HEART, "-t", "sex", "--plot", "absent/p.png"], "folder that exists"),
         (["rank", HEART, "-t", "sex", "-o", HEART], "is the input file"),
         (["mi", HEART, "thal", "sex"], "--missing drop"),
-        (["mi", HEART, "st_depression", "sex"], "--bins N or --estimator knn"),
+        (["mi", HEART, "st_depression", "sex"], "--bins N or --estimator auto"),
         (["mi", HEART, "sex"], "name two"),
         (["gain", HEART, "sex", "-t", "disease", "--threshold", "1"], "holds labels"),
         (["gain", HEART, "age", "-t", "disease", "--threshold", "old"], "--threshold is 'old'"),

@@ -2,7 +2,6 @@
 
 import gc
 import os
-import re
 import sys
 from collections.abc import Sequence
 
@@ -24,12 +23,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         )
         return _fail(f"the command needs the cli extra; run: pip install {packages}")
     from infotheory.cli.commands import app
+    from infotheory.cli.remedies import flags_of, in_flags
 
     given = list(sys.argv[1:] if arguments is None else arguments)
+    group = typer.main.get_command(app)
     try:
-        status = typer.main.get_command(app)(
-            given or ["--help"], "infotheory", standalone_mode=False
-        )
+        status = group(given or ["--help"], "infotheory", standalone_mode=False)
         sys.stdout.flush()
     except (KeyboardInterrupt, typer.Abort):
         return 130
@@ -37,17 +36,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (ValueError, TypeError, OSError, ImportError, MemoryError) as error:
-        return _fail(_with_flags(str(error)))
+        return _fail(in_flags(str(error), flags_of(group, given)))
     except Exception as error:
         if not hasattr(error, "format_message"):  # Typer does not export its usage errors' base
             raise
         return _fail(f"{error.format_message()} (see --help)", 2)
     return int(status or 0)
-
-
-def _with_flags(message: str) -> str:
-    """Python's keywords as the command spells them: missing="drop" is --missing drop."""
-    return re.sub(r'\b(missing|estimator|method)="([\w-]+)"', r"--\1 \2", message)
 
 
 def _fail(message: str, status: int = 1) -> int:

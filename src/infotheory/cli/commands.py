@@ -1,21 +1,24 @@
-"""The commands: their arguments and help. Each imports what it needs, so help is instant."""
+"""The list of commands, and those that give one figure. Imports wait, so that help is instant."""
 
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option, Typer
 
 import infotheory as it
+from infotheory.cli import choices, study_commands, table_commands
 from infotheory.cli.options import (
+    AreLabels,
     Base,
     Bins,
     Categorical,
-    Chance,
-    Continuous,
     Estimator,
+    Exclude,
     Given,
     Missing,
     Target,
-    naming_estimators,
+    WeightKind,
+    Weights,
+    listing,
     on_a_file,
 )
 
@@ -47,49 +50,12 @@ def root(
     Examples:
       infotheory rank heart.csv --target disease
       infotheory gain heart.csv age --target disease --threshold 55
+      infotheory report heart.csv --target disease -o heart.html
       infotheory tree heart.csv --target disease --plot tree.png
     """
 
 
-@app.command()
-@on_a_file
-def rank(
-    file: "File",
-    target: Target,
-    given: Given = None,
-    top: Annotated[int | None, Option(metavar="N", min=1, help="Show only the best N.")] = None,
-    estimator: Chance = "chance",
-    categorical: Categorical = None,
-    continuous: Continuous = None,
-    bins: Bins = None,
-    base: Base = 2,
-) -> "Report":
-    """Rank columns by what they tell of a target.
-
-    \b
-    Examples:
-      infotheory rank heart.csv --target disease
-      infotheory rank 'logs/*.parquet' -t churn --given plan --format csv
-    """
-    from infotheory.cli import listings
-
-    frame = it.rank_features(
-        file,
-        target,
-        given=given,
-        estimator=estimator,
-        categorical=categorical,
-        continuous=continuous,
-        bins=bins,
-        base=base,
-    )
-    title = f"Information on {file.resolve(target)}{listings.given_text(given)}"
-    if estimator == "chance":
-        title += ", less chance"
-    return listings.ranking(frame[:top], title)
-
-
-@app.command(cls=naming_estimators("entropy"))
+@app.command(cls=listing(estimator=choices.entropy_estimators))
 @on_a_file
 def entropy(
     file: "File",
@@ -98,6 +64,10 @@ def entropy(
     estimator: Estimator = "plugin",
     missing: Missing = "raise",
     bins: Bins = None,
+    categorical: AreLabels = False,
+    exclude: Exclude = None,
+    weights: Weights = None,
+    weight_kind: WeightKind = None,
     base: Base = 2,
 ) -> "Report":
     """The entropy of some columns together, or of each.
@@ -109,17 +79,28 @@ def entropy(
     """
     from infotheory.cli import figures, listings
 
+    if columns and exclude:
+        raise ValueError("--exclude applies where no column is named; leave it out")
     if columns:
-        return figures.entropy(
-            file, columns, given or [], estimator=estimator, missing=missing, bins=bins, base=base
+        request = figures.Request(estimator, missing, bins, categorical, weights, weight_kind, base)
+        return figures.entropy(file, columns, given or [], request)
+    if estimator != "plugin" or missing == "drop" or categorical:
+        raise ValueError(
+            "--estimator, --missing and --categorical apply to named columns; name at least one"
         )
-    if estimator != "plugin" or missing == "drop":
-        raise ValueError("--estimator and --missing apply to named columns; name at least one")
-    frame = it.describe_columns(file, given=given, bins=bins, base=base)
+    frame = it.describe_columns(
+        file,
+        given=given,
+        exclude=exclude,
+        weights=weights,
+        weight_kind=weight_kind,
+        bins=bins,
+        base=base,
+    )
     return listings.entropies(frame, f"Entropy{listings.given_text(given)}")
 
 
-@app.command(cls=naming_estimators("mutual_information"))
+@app.command(cls=listing(estimator=choices.information_estimators))
 @on_a_file
 def mi(
     file: "File",
@@ -132,6 +113,9 @@ def mi(
     estimator: Estimator = "plugin",
     missing: Missing = "raise",
     bins: Bins = None,
+    categorical: AreLabels = False,
+    weights: Weights = None,
+    weight_kind: WeightKind = None,
     base: Base = 2,
 ) -> "Report":
     """The mutual information of two columns, with a test.
@@ -139,7 +123,7 @@ def mi(
     \b
     Examples:
       infotheory mi heart.csv thal disease --given sex --missing drop
-      infotheory mi heart.csv age max_heart_rate --estimator knn
+      infotheory mi heart.csv age max_heart_rate --estimator auto
     """
     from infotheory.cli import figures
 
@@ -148,9 +132,8 @@ def mi(
     elif len(columns) != 2:
         raise ValueError("mi takes a pair of columns; name two, or some and a --target")
     *x, y = columns
-    return figures.mutual_information(
-        file, x, y, given or [], estimator=estimator, missing=missing, bins=bins, base=base
-    )
+    request = figures.Request(estimator, missing, bins, categorical, weights, weight_kind, base)
+    return figures.mutual_information(file, x, y, given or [], request)
 
 
 @app.command()
@@ -175,110 +158,6 @@ def gain(
     from infotheory.cli import splits
 
     return splits.gain(file, column, target, threshold, base)
-
-
-@app.command()
-@on_a_file
-def select(
-    file: "File",
-    target: Target,
-    k: Annotated[int | None, Option("--k", "-k", metavar="N", help="How many; else 10.")] = None,
-    method: Annotated[str, Option(help="mim, mrmr, jmi, jmim, cmim or disr.")] = "jmi",
-    pair: Annotated[bool, Option("--pair", help="Start from the best pair.")] = False,
-    estimator: Chance = "chance",
-    categorical: Categorical = None,
-    continuous: Continuous = None,
-    bins: Bins = None,
-    base: Base = 2,
-) -> "Report":
-    """Choose columns that are informative together.
-
-    \b
-    Example:
-      infotheory select heart.csv --target disease -k 5 --method cmim
-    """
-    from infotheory.cli import listings
-
-    start = "pair" if pair else None
-    frame = it.select_features(
-        file,
-        target,
-        k=k,
-        method=method,
-        start=start,
-        estimator=estimator,
-        categorical=categorical,
-        continuous=continuous,
-        bins=bins,
-        base=base,
-    )
-    return listings.selection(frame, f"Chosen for {file.resolve(target)} by {method}, in order")
-
-
-@app.command()
-@on_a_file
-def interactions(
-    file: "File",
-    target: Target,
-    top: Annotated[int, Option(metavar="N", help="How many pairs.")] = 10,
-    estimator: Chance = "chance",
-    categorical: Categorical = None,
-    continuous: Continuous = None,
-    bins: Bins = None,
-    base: Base = 2,
-) -> "Report":
-    """Find pairs that tell more together than apart.
-
-    \b
-    Example:
-      infotheory interactions heart.csv --target disease --top 5
-    """
-    from infotheory.cli import listings
-
-    frame = it.find_interactions(
-        file,
-        target,
-        top=top,
-        estimator=estimator,
-        categorical=categorical,
-        continuous=continuous,
-        bins=bins,
-        base=base,
-    )
-    return listings.interactions(frame, f"Synergy about {file.resolve(target)}")
-
-
-@app.command()
-@on_a_file
-def matrix(
-    file: "File",
-    given: Given = None,
-    norm: Annotated[str | None, Option(help="arithmetic, geometric, min, max or joint.")] = None,
-    estimator: Chance = "plugin",
-    categorical: Categorical = None,
-    continuous: Continuous = None,
-    bins: Bins = None,
-    base: Base = 2,
-) -> "Report":
-    """The mutual information of every pair of columns.
-
-    \b
-    Example:
-      infotheory matrix heart.csv --norm min --estimator chance --plot map.png
-    """
-    from infotheory.cli import listings
-
-    frame = it.mutual_information_matrix(
-        file,
-        given=given,
-        norm=norm,
-        estimator=estimator,
-        categorical=categorical,
-        continuous=continuous,
-        bins=bins,
-        base=base,
-    )
-    return listings.matrix(frame, f"Mutual information{listings.given_text(given)}")
 
 
 @app.command()
@@ -311,3 +190,28 @@ def tree(
         test_size=test_size,
         seed=seed,
     )
+
+
+_scored = listing(estimator=choices.table_estimators, method=choices.criteria, norm=choices.norms)
+app.command()(table_commands.describe)
+app.command(cls=_scored)(table_commands.rank)
+app.command(cls=_scored)(table_commands.select)
+app.command(cls=_scored)(table_commands.interactions)
+app.command(cls=_scored)(table_commands.matrix)
+app.command()(study_commands.evidence)
+app.command()(study_commands.compare)
+app.command()(study_commands.network)
+app.command()(study_commands.report)
+
+
+@app.command("compile")
+def compile_kernels() -> None:
+    """Compile the fast routes now, so that no later job waits.
+
+    They are kept on disk. This is worth doing once, as when building a container image.
+
+    \b
+    Example:
+      infotheory compile
+    """
+    it.compile_kernels()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from infotheory._base.checks import check_choice, require
 from infotheory._base.display import printable
-from infotheory._base.writing import is_among, opened
+from infotheory._base.writing import check_writable, opened
 from infotheory.cli.output import Report, csv_text, json_text
 
 
@@ -26,12 +26,8 @@ class Destination(NamedTuple):
             format = suffix[1:] if suffix in (".csv", ".json") else "table"
         check_choice("--format", format, ["table", "csv", "json"])
         for flag, path in (("--output", output), ("--plot", plot)):
-            if path is None:
-                continue
-            if path.is_dir() or not path.parent.is_dir():
-                raise ValueError(f"{flag} is {path}; pass a file's name in a folder that exists")
-            if path.is_file() and is_among(path, inputs):
-                raise ValueError(f"{flag} is the input file {path}; pass another name")
+            if path is not None:
+                check_writable(flag, path, inputs)
         if plot is not None:
             if output is not None and output.resolve() == plot.resolve():
                 raise ValueError("--output and --plot are the same file; pass two names")
@@ -44,7 +40,7 @@ class Destination(NamedTuple):
         """Notes on the input follow a table, and go to standard error beside CSV or JSON."""
         if self.plot is not None:
             if report.draw is None:
-                raise ValueError("--plot has a picture only for two or three discrete columns here")
+                raise ValueError("--plot has no picture for this result; leave it out")
             figure = report.draw().figure
             with opened(self.plot) as file:
                 figure.savefig(file, format=self.plot.suffix[1:].lower(), dpi=150)

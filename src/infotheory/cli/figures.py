@@ -1,7 +1,8 @@
 """The reports of the commands that give one figure."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -16,90 +17,101 @@ from infotheory.estimators.registry import get_estimator
 from infotheory.io.files import File
 
 
-def entropy(
-    file: File,
-    columns: Sequence[str],
-    given: Sequence[str],
-    *,
-    estimator: str,
-    missing: str,
-    bins: int | None,
-    base: float,
-) -> Report:
+class Request(NamedTuple):
+    """The options of a command that gives one figure."""
+
+    estimator: str
+    missing: str
+    bins: int | None
+    categorical: bool
+    weights: str | None
+    weight_kind: str | None
+    base: float
+
+
+class _Samples(NamedTuple):
+    """What a measure is called on: a joint, or else rows with the options that go with them."""
+
+    data: JointDistribution | pd.DataFrame
+    options: dict[str, Any]
+    #: The rows that are used.
+    rows: int
+
+
+def entropy(file: File, columns: Sequence[str], given: Sequence[str], request: Request) -> Report:
     x = [file.resolve(name) for name in columns]
     z = [file.resolve(name) for name in given]
     formula = f"H({', '.join(x)}{_condition(z)})"
-    if not _counts_labels(estimator, "entropy", bins):
-        rows = file.read(x + z)
-        value = it.entropy(rows, x, given=z, estimator=estimator, base=base, missing=missing)
-        return Report(_row("entropy", formula, value, base), _equation(formula, value, base))
-
-    joint = _joint(file, x + z, bins, missing)
-    value = it.entropy(joint, x, given=z, estimator=estimator, base=base)
-    table = _row("entropy", formula, value, base).assign(rows=joint.total)
-    return Report(table, _equation(formula, value, base), _picture(joint, base))
+    base = request.base
+    with _remedies_for_a_command():
+        data, options, rows = _read(file, x + z, "entropy", request)
+        value = it.entropy(data, x, given=z, estimator=request.estimator, base=base, **options)
+    table = _row("entropy", formula, value, base).assign(rows=rows)
+    return Report(table, _equation(formula, value, base), _picture(data, base))
 
 
 def mutual_information(
-    file: File,
-    first: Sequence[str],
-    second: str,
-    given: Sequence[str],
-    *,
-    estimator: str,
-    missing: str,
-    bins: int | None,
-    base: float,
+    file: File, first: Sequence[str], second: str, given: Sequence[str], request: Request
 ) -> Report:
     x = [file.resolve(name) for name in first]
     y = file.resolve(second)
     z = [file.resolve(name) for name in given]
     formula = f"I({', '.join(x)}; {y}{_condition(z)})"
-    if not _counts_labels(estimator, "mutual_information", bins):
-        rows = file.read([*x, y, *z])
+    estimator = request.estimator
+    base = request.base
+    with _remedies_for_a_command():
+        data, options, rows = _read(file, [*x, y, *z], "mutual_information", request)
         value = it.mutual_information(
-            rows, x, y, given=z, estimator=estimator, base=base, missing=missing
+            data, x, y, given=z, estimator=estimator, base=base, **options
         )
-        table = _row("mutual_information", formula, value, base)
-        return Report(table, _equation(formula, value, base))
-
-    joint = _joint(file, [*x, y, *z], bins, missing)
-    value = it.mutual_information(joint, x, y, given=z, estimator=estimator, base=base)
-    p = it.independence_test(joint, x, y, given=z).pvalue
-    table = _row("mutual_information", formula, value, base).assign(pvalue=p, rows=joint.total)
-    text = (
-        f"{_equation(formula, value, base)}\n"
-        f"p = {p:.3g} for independence, from {plural(int(joint.total or 0), 'row')}"
-    )
-    return Report(table, text, _picture(joint, base))
+    # A correction of bias changes the estimate, and not the test of the counts.
+    if not get_estimator(estimator).is_discrete:
+        options["estimator"] = estimator
+    p = it.independence_test(data, x, y, given=z, **options).pvalue
+    table = _row("mutual_information", formula, value, base).assign(pvalue=p, rows=rows)
+    test = f"p = {p:.3g} for independence, from {plural(rows, 'row')}"
+    return Report(table, f"{_equation(formula, value, base)}\n{test}", _picture(data, base))
 
 
 def is_ordered(column: pd.Series) -> bool:
     return as_ordered(read_column("the column", column)) is not None
 
 
-def _counts_labels(estimator: str, measure: str, bins: int | None) -> bool:
-    """Whether the estimator works on a table of counts, which a file gives in chunks."""
-    is_discrete = get_estimator(estimator, measure).is_discrete
-    if bins is not None and not is_discrete:
-        raise ValueError(f"--bins does not apply to --estimator {estimator}; leave it out")
-    return is_discrete
-
-
-def _joint(file: File, names: list[str], bins: int | None, missing: str) -> JointDistribution:
-    """The joint of the columns: counted in chunks or, to bin them first, from memory."""
+def _read(file: File, names: list[str], measure: str, request: Request) -> _Samples:
+    """Counts, which a file gives in chunks; or rows in memory, for whatever needs them."""
     names = list(dict.fromkeys(names))
-    data: File | pd.DataFrame = file
-    if bins is not None:
-        rows = file.read(names)
+    is_discrete = get_estimator(request.estimator, measure).is_discrete
+    if request.bins is not None and not is_discrete:
+        raise ValueError(f"--bins does not apply to --estimator {request.estimator}; leave it out")
+    options: dict[str, Any] = {"missing": request.missing, "categorical": request.categorical}
+    is_weighted = request.weights is not None or request.weight_kind is not None
+    if is_discrete and request.bins is None and not is_weighted:
+        return _counted(file, names, options)
+
+    weights = None if request.weights is None else file.resolve(request.weights, "weights column")
+    rows = file.read(names if weights is None else list(dict.fromkeys([*names, weights])))
+    if request.bins is not None:
         for name in names:
             if is_ordered(rows[name]):
-                rows[name] = pd.Series(it.discretize(rows[name], bins=bins, missing="drop"))
-        data = rows
+                rows[name] = pd.Series(it.discretize(rows[name], bins=request.bins, missing="drop"))
+    if is_discrete and not is_weighted:
+        return _counted(rows, names, options)
+    used = len(rows[names].dropna() if request.missing == "drop" else rows)
+    return _Samples(rows, {**options, "weights": weights, "weight_kind": request.weight_kind}, used)
+
+
+def _counted(data: File | pd.DataFrame, names: list[str], options: dict[str, Any]) -> _Samples:
+    joint = JointDistribution.from_samples(data, columns=names, **options)
+    return _Samples(joint, {}, int(joint.total or 0))
+
+
+@contextlib.contextmanager
+def _remedies_for_a_command() -> Iterator[None]:
     try:
-        return JointDistribution.from_samples(data, columns=names, missing=missing)
+        yield
     except ContinuousColumnError as error:
-        raise ContinuousColumnError(error.cause, "pass --bins N or --estimator knn") from None
+        remedy = "pass --bins N or --estimator auto, or --categorical if these are labels"
+        raise ContinuousColumnError(error.cause, remedy) from None
 
 
 def _condition(given: Sequence[str]) -> str:
@@ -114,7 +126,9 @@ def _equation(formula: str, value: float, base: float) -> str:
     return printable(f"{formula} = {value:.6f} {unit_name(base)}")
 
 
-def _picture(joint: JointDistribution, base: float) -> Callable[[], Any] | None:
+def _picture(joint: Any, base: float) -> Callable[[], Any] | None:
+    if not isinstance(joint, JointDistribution):
+        return None
     if len(joint.names) == 2:
         return lambda: it.plot.joint(joint, base=base)
     if len(joint.names) == 3:

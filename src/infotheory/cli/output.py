@@ -3,6 +3,7 @@
 import csv
 import dataclasses
 import io
+import itertools
 import json
 import math
 import re
@@ -46,16 +47,17 @@ def json_text(report: Report) -> str:
     return json.dumps(document, indent=2, default=str) + "\n"
 
 
-def csv_text(table: "pd.DataFrame", on_terminal: bool) -> str:
-    def inert(cell: Any) -> Any:
-        """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-        if not isinstance(cell, str):
-            return cell
-        text = printable(cell) if on_terminal else cell
-        return f"'{text}" if re.match(r"[\t\r\n]|\s*[=+\-@]", cell) else text
+def inert(cell: Any, on_terminal: bool) -> Any:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    if not isinstance(cell, str):
+        return cell
+    text = printable(cell) if on_terminal else cell
+    return f"'{text}" if re.match(r"[\t\r\n]|\s*[=+\-@]", cell) else text
 
+
+def csv_text(table: "pd.DataFrame", on_terminal: bool) -> str:
     out = io.StringIO()
-    rows = [[inert(cell) for cell in row] for row in (table.columns, *_rows(table))]
+    rows = [[inert(cell, on_terminal) for cell in row] for row in (table.columns, *_rows(table))]
     # Quoting keeps a formula after a semicolon or a tab from starting a cell of its own.
     risky = any(isinstance(c, str) and re.search("[;\t\r]", c) for row in rows for c in row)
     quoting: Any = csv.QUOTE_NONNUMERIC if risky else csv.QUOTE_MINIMAL
@@ -73,10 +75,14 @@ def table_text(table: "pd.DataFrame", bar: str | None = None) -> str:
         return f"{cell:.2g}" if is_probability else f"{cell:z.4f}"
 
     rows = [list(map(shown, table.columns, row)) for row in _rows(table)]
-    name_columns = 2 if "second" in table else 1
+    # Text at the start of a line, such as the names of a pair, is set to the left.
+    is_text = [
+        all(isinstance(cell, str) for cell in table.iloc[:, j]) for j in range(table.shape[1])
+    ]
+    name_columns = max(1, len(list(itertools.takewhile(bool, is_text))))
     header, *lines = text_table(list(table.columns), rows, name_columns).split("\n")
     if bar is not None and len(table) and table[bar].max() > 0:
         mark = "█" if (sys.stdout.encoding or "").lower().startswith("utf") else "#"
-        lengths = (table[bar] / table[bar].max() * _BAR).round().astype(int)
+        lengths = (table[bar].fillna(0) / table[bar].max() * _BAR).round().astype(int)
         lines = [f"{line}  {mark * n}".rstrip() for line, n in zip(lines, lengths, strict=True)]
     return "\n".join([header, *lines])
