@@ -119,3 +119,54 @@ def test_an_indented_copy_loads_and_a_newer_one_is_refused(tmp_path):
 def test_only_stored_classes_are_built(name):
     with pytest.raises((ValueError, AttributeError)):
         from_json({"object": {"fields": {"class": name, "state": {"fields": {}}}}})
+
+
+def test_frames_keep_their_dtypes_and_the_names_of_their_axes():
+    frame = pd.DataFrame(
+        {
+            "size": pd.Categorical(["big", None, "small"], ["small", "big", "vast"], ordered=True),
+            "band": pd.cut([1, 5, 9], 2),
+            "count": pd.array([2**62 + 1, None, 3], "Int64"),
+            "flag": pd.array([True, None, False]),
+            "text": ["a", None, "c"],
+            "objects": pd.Series(["a", "b", "c"], dtype=object),
+            "when": pd.date_range("2020", periods=3, tz="Europe/Paris"),
+            "quarter": pd.period_range("2020", periods=3, freq="Q"),
+        }
+    ).rename_axis(columns="field")
+    pairs = frame.set_axis(pd.Index([(1, 2), (3, 4), (5, 6)], tupleize_cols=False))
+    for saved in (frame, frame.set_index(["size", "count"]), frame[[]], frame[:0], pairs):
+        pd.testing.assert_frame_equal(from_json(json.loads(json.dumps(to_json(saved)))), saved)
+    series = frame.set_index(["text", "flag"])["size"]
+    pd.testing.assert_series_equal(from_json(to_json(series)), series)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"codes": np.array([[0, 2]])},
+        {"codes": np.array([[-1, 0]])},
+        {"codes": np.array([[1, 0]])},
+        {"codes": np.array([[1, 1]])},
+        {"codes": np.array([[0.0, 1.0]])},
+        {"codes": np.array([[0, 1], [0, 1]])},
+        {"codes": [[0, 1]]},
+        {"counts": np.array([3])},
+        {"counts": np.array([3, 0])},
+        {"counts": np.array([3, np.nan])},
+        {"counts": np.array([3, np.inf])},
+        {"counts": np.array([3, "1"], object)},
+        {"names": ("x", "y")},
+    ],
+    ids=str,
+)
+def test_a_damaged_state_never_becomes_a_distribution(damage):
+    restore, (kind, version, state) = COIN.__reduce__()
+    assert restore(kind, version, state) == COIN
+    with pytest.raises(ValueError, match="damaged"):
+        restore(kind, version, state | damage)
+
+
+def test_a_missing_folder_is_named(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"no folder .*absent"):
+        documents.save(COIN, tmp_path / "absent" / "saved.json")

@@ -217,3 +217,33 @@ def test_jax_compiles_and_differentiates():
     assert np.isnan(jax.jit(batch.entropy)(logits)).all()
     with pytest.raises(ValueError, match="row 0 of p"):
         jax.grad(lambda values: batch.entropy(values).sum())(logits)
+
+
+def test_targets_that_are_probabilities_go_with_logits():
+    logits = np.random.default_rng(0).normal(size=(3, 5))
+    tokens = np.array([0, 4, 2])
+    one_hot = np.eye(5)[tokens]
+    expected = batch.cross_entropy(tokens, logits, logits=True)
+    for targets in (one_hot, one_hot.astype(int)):
+        np.testing.assert_allclose(batch.cross_entropy(targets, logits, logits="q"), expected)
+        with pytest.raises(ValueError, match='logits="q"'):
+            batch.cross_entropy(targets, logits, logits=True)
+    smoothed = 0.9 * one_hot + 0.02
+    softmax = np.exp(logits) / np.exp(logits).sum(axis=1, keepdims=True)
+    for measure in (batch.cross_entropy, batch.kl_divergence, batch.js_divergence):
+        np.testing.assert_allclose(
+            measure(smoothed, logits, logits="q"), measure(smoothed, softmax)
+        )
+
+
+def test_labeled_values_are_never_paired_by_position_alone():
+    import pandas as pd
+
+    p = pd.Series({"a": 0.9, "b": 0.1})
+    frame = pd.DataFrame([p, p])
+    assert batch.kl_divergence(frame, p).tolist() == [0, 0]
+    for first, second in [(p, p[::-1]), (frame, p[::-1]), (frame, frame[["b", "a"]])]:
+        with pytest.raises(ValueError, match="labels of p and q differ"):
+            batch.kl_divergence(first, second)
+    with pytest.raises(TypeError, match="a list of them"):
+        batch.kl_divergence([it.Distribution.from_probabilities(p)], [0.5, 0.5])

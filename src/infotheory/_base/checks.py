@@ -98,7 +98,8 @@ def check_unique(what: str, names: Sequence[Hashable]) -> None:
 
 def position(what: str, name: Any, names: Sequence[Hashable]) -> int:
     """Where `name` stands in `names`. The error suggests the nearest one."""
-    if not isinstance(name, Hashable):
+    # An expression, such as a Polars one, compares to something other than true or false.
+    if not isinstance(name, Hashable) or not isinstance(name == "", bool | np.bool_):
         raise TypeError(f"{what} is a {type(name).__name__}; pass a name")
     if name in names:
         return names.index(name)

@@ -44,6 +44,8 @@ def opened(path: Path) -> Iterator[IO[bytes]]:
             yield file
     else:
         path = path.resolve()
+        if not path.parent.is_dir():  # the system's own error would name the draft
+            raise FileNotFoundError(f"there is no folder {str(path.parent)!r}; make it first")
         draft = path.with_name(f".{path.name}.{os.getpid()}")
         try:
             with draft.open("xb") as file:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, cast
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from infotheory.batch.operands import (
     Tensor,
     Values,
     batch_shape,
+    check_not_probabilities,
     check_rows,
     outcomes_last,
     read_arrays,
@@ -66,7 +67,7 @@ def kl_divergence(
     q: Any,
     *,
     axis: int = -1,
-    logits: bool = False,
+    logits: bool | Literal["q"] = False,
     base: float = 2,
     n_jobs: int | None = None,
 ) -> Values:
@@ -81,6 +82,7 @@ def kl_divergence(
     logits
         Whether the values are logits or log-probabilities, in nats, with -inf for a masked
         outcome. The softmax is taken stably, however large they are.
+        ``"q"`` says that only `q` is logits, as beside one-hot or smoothed targets.
     base
         The unit: 2 for bits, ``math.e`` for nats.
     n_jobs
@@ -110,7 +112,7 @@ def cross_entropy(
     q: Any,
     *,
     axis: int = -1,
-    logits: bool = False,
+    logits: bool | Literal["q"] = False,
     base: float = 2,
     n_jobs: int | None = None,
 ) -> Values:
@@ -130,6 +132,7 @@ def cross_entropy(
     logits
         Whether the values are logits or log-probabilities, in nats, with -inf for a masked
         outcome. The softmax is taken stably, however large they are.
+        ``"q"`` says that only `q` is logits, as beside one-hot or smoothed targets.
     base
         The unit: 2 for bits, ``math.e`` for nats.
     n_jobs
@@ -156,7 +159,10 @@ def cross_entropy(
     xp, (first, second) = read_arrays({"p": p, "q": q})
     if not (xp.isdtype(first.dtype, "integral") and first.ndim < second.ndim):
         xp, operands = _read({"p": first, "q": second}, [axis], logits)
-        return _evaluate(formulas.cross_entropy, xp, operands, base, n_jobs)
+        result = _evaluate(formulas.cross_entropy, xp, operands, base, n_jobs)
+        if operands[0].kind == "logits":
+            check_not_probabilities(xp, operands[0])
+        return result
     xp, operands = _read({"q": second}, [axis], logits)
     labels = Operand("p", first[..., None], "labels")
     return _evaluate(formulas.surprisal, xp, [labels, *operands], base, n_jobs)
@@ -167,7 +173,7 @@ def js_divergence(
     q: Any,
     *,
     axis: int = -1,
-    logits: bool = False,
+    logits: bool | Literal["q"] = False,
     base: float = 2,
     n_jobs: int | None = None,
 ) -> Values:
@@ -182,6 +188,7 @@ def js_divergence(
     logits
         Whether the values are logits or log-probabilities, in nats, with -inf for a masked
         outcome. The softmax is taken stably, however large they are.
+        ``"q"`` says that only `q` is logits.
     base
         The unit: 2 for bits, ``math.e`` for nats.
     n_jobs
@@ -252,13 +259,19 @@ def mutual_information(
 
 
 def _read(
-    arguments: Mapping[str, Any], axes: Sequence[int], logits: bool
+    arguments: Mapping[str, Any], axes: Sequence[int], logits: bool | str
 ) -> tuple[Any, list[Operand]]:
     """The array library, and the arguments with their outcomes last."""
-    kind = "logits" if check_flag("logits", logits) else "probabilities"
+    if isinstance(logits, str) and logits == "q" and "q" in arguments:
+        are_logits = {"q"}
+    else:
+        are_logits = set(arguments) if check_flag("logits", logits) else set()
     xp, arrays = read_arrays(arguments)
-    pairs = zip(arguments, arrays, strict=True)
-    return xp, [Operand(name, outcomes_last(xp, name, array, axes), kind) for name, array in pairs]
+    operands = []
+    for name, array in zip(arguments, arrays, strict=True):
+        kind = "logits" if name in are_logits else "probabilities"
+        operands.append(Operand(name, outcomes_last(xp, name, array, axes), kind))
+    return xp, operands
 
 
 def _evaluate(

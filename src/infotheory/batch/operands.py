@@ -46,6 +46,7 @@ class Operand(NamedTuple):
 
 def read_arrays(arguments: Mapping[str, Any]) -> tuple[Any, list[Tensor]]:
     """The array library to work in, and each argument as one of its arrays."""
+    _check_same_labels(arguments)
     foreign = [values for values in arguments.values() if _is_foreign(values)]
     if not foreign:
         return np, [_as_numpy(name, values) for name, values in arguments.items()]
@@ -62,6 +63,23 @@ def read_arrays(arguments: Mapping[str, Any]) -> tuple[Any, list[Tensor]]:
     return xp, arrays
 
 
+def _check_same_labels(arguments: Mapping[str, Any]) -> None:
+    """Refuse pandas objects that pair their values one way by label and another by position."""
+    labeled = [v for v in arguments.values() if is_a(v, "pandas", "Series", "DataFrame")]
+    if len(labeled) < 2:
+        return
+    fewer, more = sorted((values.axes for values in labeled), key=len)
+    if len(fewer) == len(more):
+        are_alike = all(a.equals(b) for a, b in zip(fewer, more, strict=True))
+    else:  # a Series stands for the outcomes of a frame, or for its rows
+        are_alike = any(fewer[0].equals(axis) for axis in more)
+    if not are_alike:
+        raise ValueError(
+            "the labels of p and q differ; use .align() to pair values by label, or .to_numpy() "
+            "to pair them by position"
+        )
+
+
 def _is_foreign(values: Any) -> bool:
     if isinstance(values, np.ndarray | np.generic):
         return False
@@ -69,10 +87,11 @@ def _is_foreign(values: Any) -> bool:
 
 
 def _as_numpy(name: str, values: Any) -> Tensor:
-    if isinstance(values, Tabulated):
+    is_listed = isinstance(values, list | tuple) and len(values) > 0
+    if isinstance(values[0] if is_listed else values, Tabulated):
         raise TypeError(
-            f"{name} is a distribution, whose labels an array cannot match; pass its to_array(), "
-            "or use the function of this name in infotheory itself"
+            f"{name} is a distribution or a list of them, whose labels an array cannot match; pass "
+            "to_array(), or use the function of this name in infotheory itself"
         )
     if isinstance(values, Integral) or (isinstance(values, np.ndarray) and not values.ndim):
         return _as_numpy(name, [values]).reshape(())  # one label
@@ -144,11 +163,8 @@ def sum_tolerance(xp: Any, dtype: Any, outcomes: int) -> float:
 def check_rows(xp: Any, result: Tensor, operands: Sequence[Operand], outcome_axes: int) -> None:
     """Name the first row whose result is NaN, and say why it is no distribution."""
     is_invalid = xp.isnan(result)
-    try:
-        if not xp.any(is_invalid):
-            return
-    except (TypeError, RuntimeError):
-        return  # under jit or vmap there are no values to look at, so the NaN has to tell
+    if not _is_known_true(xp.any(is_invalid)):
+        return
     first = int(xp.nonzero(xp.reshape(is_invalid, (-1,)))[0][0])
     index = np.unravel_index(first, tuple(result.shape))
     outcomes = operands[-1].values.shape[-1]
@@ -161,6 +177,32 @@ def check_rows(xp: Any, result: Tensor, operands: Sequence[Operand], outcome_axe
         if fault:
             row = own[0] if len(own) == 1 else own
             raise ValueError(f"row {row} of {name} {fault}" if own else f"{name} {fault}")
+
+
+def check_not_probabilities(xp: Any, operand: Operand) -> None:
+    """Refuse one-hot or soft targets that are said to be logits, whose softmax would pass."""
+    values = operand.values
+    if not math.prod(values.shape):
+        return
+    tolerance = sum_tolerance(xp, values.dtype, values.shape[-1])
+    first_row = values[(*[0] * (values.ndim - 1), ...)]
+    for rows in (first_row, values):  # real logits are cleared by their first row
+        if not _is_known_true(xp.all((rows >= 0) & (rows <= 1))):
+            return
+        totals = xp.sum(rows, axis=-1, dtype=xp.float32)
+        if not _is_known_true(xp.all(xp.abs(totals - 1) <= tolerance)):
+            return
+    raise ValueError(
+        f"{operand.name} holds probabilities, and logits=True takes it for logits; pass "
+        'logits="q" if only q is logits'
+    )
+
+
+def _is_known_true(condition: Tensor) -> bool:
+    try:
+        return bool(condition)
+    except (TypeError, RuntimeError):
+        return False  # under jit or vmap there are no values to look at, so a NaN has to tell
 
 
 def _without_gradient(row: Tensor) -> Tensor:

@@ -79,6 +79,25 @@ class Contingency(NamedTuple):
             labels = map(range, self.shape)
         return self._replace(alphabets=tuple(map(Alphabet, labels)))
 
+    def is_sound(self) -> bool:
+        """Whether cells that came from outside keep the promises that kernels rely on."""
+        codes = self.codes
+        counts = self.counts
+        if not (isinstance(codes, np.ndarray) and codes.dtype == np.int64):
+            return False
+        if not (isinstance(counts, np.ndarray) and counts.dtype in (np.int64, np.float64, object)):
+            return False
+        if counts.ndim != 1 or codes.shape != (len(self.shape), len(counts)) or not codes.size:
+            return False
+        if counts.dtype == object and set(map(type, counts)) != {int}:
+            return False
+        if codes.min() < 0 or np.any(codes.max(axis=1) >= self.shape):
+            return False
+        # Each cell must pass the one before it on the first axis where the two differ.
+        steps = np.diff(codes)
+        leading_steps = np.take_along_axis(steps, (steps != 0).argmax(axis=0)[None], axis=0)
+        return bool(np.all(leading_steps > 0) and counts.min() > 0 and counts.max() < math.inf)
+
     # Reading it
 
     def to_array(self) -> Array:

@@ -4,7 +4,7 @@ import itertools
 import os
 import sys
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Collection, Hashable, Iterable, Mapping, Set
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,6 +46,12 @@ class Column(NamedTuple):
         return Column(self.values[rows], self.labels, mask, self.categorical, self.ordered)
 
 
+class Tabulated:
+    """Named variables whose rows are already counted. Every distribution object is one."""
+
+    names: tuple[Hashable, ...]
+
+
 def is_sparse(value: Any) -> bool:
     return is_a(value, "scipy.sparse", "sparray", "spmatrix")
 
@@ -75,6 +81,11 @@ def read_column(name: str, values: Any) -> Column:
     if isinstance(values, list | tuple):
         return _from_numpy(name, _objects(values))
     check_in_memory(name, values)
+    if isinstance(values, Tabulated):
+        raise TypeError(
+            f"{name} is a distribution, which has no rows; pass a column of samples. A measure "
+            "also takes one JointDistribution, and then names in it"
+        )
     if isinstance(values, range):
         if max(abs(values.start), abs(values.stop)) < 2**53:
             return Column(np.arange(values.start, values.stop, values.step))

@@ -1,7 +1,7 @@
 """Tables and grouped variables of any container, as named columns of equal length."""
 
 import sys
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -53,9 +53,37 @@ def split_columns(name: str, data: Any) -> dict[Hashable, Any] | None:
     return dict(zip(names, columns, strict=True))
 
 
+def columns_by_name(name: str, data: Any) -> Mapping[Hashable, Any] | None:
+    """The columns of a table of which few may be used. None for anything but a table."""
+    if is_a(data, "pandas", "DataFrame") and data.shape[1]:
+        return _PandasColumns(name, data)
+    columns = split_series(data) or split_columns(name, data)
+    if columns is None or (columns and all(hasattr(c, "__len__") for c in columns.values())):
+        return columns
+    return read_table(name, columns)  # which names the fault, or reads iterators once
+
+
+class _PandasColumns(Mapping[Hashable, Any]):
+    """Makes a Series on request, since making all of a wide frame's takes longer than a measure."""
+
+    def __init__(self, name: str, frame: Any) -> None:
+        self._frame = frame
+        self._names = frame.columns.tolist()
+        check_unique(f"{name}, among its column names,", self._names)
+
+    def __getitem__(self, key: Hashable) -> Any:
+        return self._frame[key]
+
+    def __iter__(self) -> Iterator[Hashable]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
+
+
 def split_series(data: Any) -> dict[Hashable, Any] | None:
     """A list of Series, which is columns and not rows: by their names, if those all differ."""
-    if not (isinstance(data, list) and data and all(map(_is_series, data))):
+    if not (isinstance(data, list | tuple) and data and all(map(_is_series, data))):
         return None
     named = {series.name: series for series in data}
     return named if len(named) == len(data) and None not in named else dict(enumerate(data))

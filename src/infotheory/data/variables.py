@@ -1,30 +1,35 @@
 """The one way in: whatever a measure is called with becomes `Variables`.
 
-A call has one of three forms, and `given` and `weights` follow the same form:
+A call has one of four forms, and `given` and `weights` follow the same form:
 
 - columns of samples, as in ``f(x, y)``;
 - a table and names in it, as in ``f(frame, "a", "b")``;
-- a distribution and names in it, as in ``f(joint, "a", "b")``.
+- a distribution and names in it, as in ``f(joint, "a", "b")``;
+- a crosstab and the names of its axes, as in ``f(crosstab, "a", "b")``.
 """
 
 from collections.abc import Hashable, Mapping, Sequence
-from numbers import Integral
 from typing import Any, NamedTuple
 
 from infotheory._base.arrays import Array
-from infotheory._base.checks import check_choice, check_flag, check_jobs, plural, position
-from infotheory.data.columns import Column
-from infotheory.data.crosstabs import crosstab_rows, is_crosstab
+from infotheory._base.checks import (
+    check_choice,
+    check_flag,
+    check_jobs,
+    is_collection,
+    plural,
+    position,
+)
+from infotheory.data.columns import Column, Tabulated as Tabulated
+from infotheory.data.crosstabs import check_not_crosstab, crosstab_names, crosstab_rows, is_crosstab
 from infotheory.data.frames import (
     check_not_value_counts,
     column_title,
+    columns_by_name,
     read_groups,
-    read_table,
     row_count,
-    split_columns,
-    split_series,
 )
-from infotheory.data.names import are_names, is_name, positions
+from infotheory.data.names import are_names, is_name, is_nothing, positions
 from infotheory.data.weights import WEIGHT_KINDS, read_weights
 
 MISSING = ("raise", "drop", "category")
@@ -37,12 +42,6 @@ def missing_error(title: str, column: Column) -> ValueError:
         f'{title} has {plural(int(absent.sum()), "missing value")}; pass missing="drop" or '
         'missing="category"'
     )
-
-
-class Tabulated:
-    """Named variables whose rows are already counted. Every distribution object is one."""
-
-    names: tuple[Hashable, ...]
 
 
 class SampleOptions(NamedTuple):
@@ -111,15 +110,15 @@ def read_variables(
 ) -> Variables:
     """Read arguments that are each a column of samples, or a table of them taken as one."""
     options.check()
-    is_conditional = not (given is None or (isinstance(given, list | tuple) and not given))
+    for title, value in (("given", given), ("weights", options.weights)):
+        if isinstance(value, str):
+            raise TypeError(
+                f"{title} is the name {value!r}, and the variables are not named in a table; pass "
+                "that column itself, or a frame and then names"
+            )
+    is_conditional = not is_nothing(given)
     if is_conditional:
         arguments = {**arguments, "given": given}
-    for name, values in arguments.items():
-        if isinstance(values, Tabulated):
-            raise TypeError(
-                f"{name} is a distribution, which cannot be paired row by row with other "
-                "arguments; pass samples for each, or one JointDistribution and names in it"
-            )
     columns, groups = read_groups(arguments, options.n_jobs)
     if options.weights is not None:
         weights = read_weights(options.weights, arguments, row_count(columns))
@@ -136,28 +135,26 @@ def read_one(
     title: str = "x",
 ) -> Variables:
     """Read one variable: `x` itself, or the `names` in it, or all of it that is not `given`."""
-    uses_names = (
-        isinstance(x, Tabulated)
-        or bool(names)
-        or given is not None
-        or isinstance(options.weights, str)
-    )
-    source = find_source(title, x, given, options) if uses_names else None
-    if source is None:
-        if names:
-            raise TypeError(
-                f"{title} is one column, so nothing can be named in it; pass a frame or a joint "
-                "with names, or several columns to joint_entropy"
-            )
-        variables = read_variables({title: x}, given, options)
-        if options.weights is None and not options.categorical and not variables.given:
-            check_not_value_counts(title, x)
-        return variables
-    named = [axis for name in names for axis in source.find("variable", name)]
-    group = list(dict.fromkeys(named)) or source.rest()
-    if not group:
-        raise ValueError(f"every variable of {title} is given; leave one out of given")
-    return source.variables([group])
+    may_be_named = not is_nothing(given) or _is_column_name(options.weights)
+    table = None
+    if names or may_be_named or isinstance(x, Tabulated):
+        table = named_data(title, x, given, options, names)
+    if table is not None:
+        named = [axis for name in names for axis in table.find("variable", name)]
+        group = list(dict.fromkeys(named)) or table.rest()
+        if not group:
+            raise ValueError(f"every variable of {title} is given; leave one out of given")
+        return table.variables([group])
+    if names:
+        raise TypeError(
+            f"{title} is one column, so nothing can be named in it; pass options by keyword, as in "
+            "base=10, a frame or a joint before names, or several columns to joint_entropy"
+        )
+    variables = read_variables({title: x}, given, options)
+    if options.weights is None and not options.categorical and not variables.given:
+        check_not_value_counts(title, x)
+        check_not_crosstab(title, x)
+    return variables
 
 
 def read_together(
@@ -165,10 +162,9 @@ def read_together(
 ) -> Variables:
     """Read one variable from several columns of samples, or from a table and names in it."""
     first, *others = arguments
-    if all(isinstance(other, str | Integral) for other in others) or isinstance(first, Tabulated):
+    if all(_is_named_in(first, other) for other in others):
         return read_one(first, others, given, options)
-    titled = {f"variable {i}": values for i, values in enumerate(arguments, 1)}
-    return read_variables(titled, given, options)
+    return read_variables(_numbered(arguments), given, options)
 
 
 def read_explained(y: Any, by: Any, options: SampleOptions, titles: tuple[str, str]) -> Variables:
@@ -186,11 +182,16 @@ def read_each(
     options: SampleOptions = DEFAULT_OPTIONS,
 ) -> Variables:
     """Read many variables: each of the `names` in `data`, or each column that is not `given`."""
-    source = find_source("data", data, given, options)
-    if source is None:
-        return read_variables({"data": data}, given, options)
-    groups = [source.find("variable", name) for name in names]
-    return source.variables(groups or [[axis] for axis in source.rest()])
+    table = named_data("data", data, given, options, names)
+    if table is None:
+        samples = _numbered([data, *names]) if names else {"data": data}
+        return read_variables(samples, given, options)
+    if not names and is_nothing(given) and not options.categorical:
+        check_not_crosstab("data", data)
+    groups = [table.find("variable", name) for name in names] or [table.rest()]
+    if len(groups) == 1:  # one list of names is the variables themselves
+        groups = [[axis] for axis in groups[0]]
+    return table.variables(groups)
 
 
 def read_pair(
@@ -206,31 +207,59 @@ def read_pair(
     A name may be left out where only one variable could be meant.
     """
     first_title, second_title = titles
-    named_in_joint = isinstance(x, Tabulated) and are_names(y, x.names, -1)
-    if second is None and not (y is None or isinstance(y, str) or named_in_joint):
+    if second is None and y is not None and not _is_named_in(x, y):
         return read_variables({first_title: x, second_title: y}, given, options)
-    is_alone = y is None and second is None
-    if is_alone and is_crosstab(x):
-        options.check_unused("a crosstab")
-        x, counts = crosstab_rows(first_title, x)
-        options = options._replace(
-            weights=counts, weight_kind="frequency", missing="category", categorical=True
-        )
-    elif is_alone and not isinstance(x, Tabulated):
+    names = [name for name in (y, second) if name is not None]
+    if not names and is_crosstab(x):  # two columns of samples would need their names
+        crosstab = _counted_rows(first_title, x, given, options)
+        return crosstab.variables(crosstab.pair(None, None))
+    if not names and not isinstance(x, Tabulated):
         raise TypeError(
             f"{second_title} is not given; pass two columns of samples, a table and two names, "
             "or JointDistribution.from_counts(table) for a table of counts"
         )
-    source = find_source(first_title, x, given, options)
-    if source is None:
+    table = named_data(first_title, x, given, options, names)
+    if table is None:
         raise TypeError(
             f"{first_title} is no table, so nothing can be named in it; pass two columns of "
             "samples, or a frame or a joint and then two names"
         )
-    return source.variables(source.pair(y, second))
+    return table.variables(table.pair(y, second))
 
 
-class Source:
+def _numbered(arguments: Sequence[Any]) -> dict[str, Any]:
+    return {f"variable {i}": values for i, values in enumerate(arguments, 1)}
+
+
+def _is_column_name(weights: Any) -> bool:
+    return isinstance(weights, str | int)
+
+
+def _is_named_in(data: Any, value: Any) -> bool:
+    """Whether `value`, which follows `data` in a call, is names in it rather than more samples."""
+    if isinstance(data, Tabulated):
+        return are_names(value, data.names, -1)
+    if isinstance(value, str | int):
+        return True
+    has_rows = is_collection(data) and not isinstance(data, Mapping)
+    if has_rows and is_collection(value) and len(value) == len(data):
+        return False  # one value a row is samples, and most calls end here
+    columns = columns_by_name("the first argument", data)
+    if columns is None:
+        return False
+    names = list(columns)
+    if not are_names(value, names, _length(columns)):
+        return False
+    # Samples of the wrong length are not to be reported as unknown names.
+    return is_name(value) or set(value) <= set(names)
+
+
+def _length(columns: Mapping[Hashable, Any]) -> int:
+    first = next(iter(columns.values()))
+    return len(first.values if isinstance(first, Column) else first)
+
+
+class NamedData:
     """A table or a distribution in which variables are named, with `given` found in it."""
 
     def __init__(self, title: str, data: Any, given: Any, options: SampleOptions) -> None:
@@ -240,25 +269,23 @@ class Source:
         self._options = options
         self._given_samples = None
         self._weight_column: list[int] = []
+        if is_nothing(given):
+            given = None
         if isinstance(data, Tabulated):
             options.check_unused("a distribution")
             self.names = list(data.names)
         else:
             self.names = list(data)
-            if given is not None and not are_names(given, self.names, self._rows()):
+            if given is not None and not are_names(given, self.names, _length(data)):
                 self._given_samples = given
                 given = None
             if options.weights is not None and is_name(options.weights) and self._names_weights():
                 self._weight_column = [position("weights column", options.weights, self.names)]
         self.given = [] if given is None else positions("given", given, self.names)
 
-    def _rows(self) -> int:
-        first = next(iter(self._data.values()))
-        return len(first.values if isinstance(first, Column) else first)
-
     def _names_weights(self) -> bool:
         weights = self._options.weights
-        return isinstance(weights, str) or (isinstance(weights, Hashable) and weights in self.names)
+        return _is_column_name(weights) or (isinstance(weights, Hashable) and weights in self.names)
 
     def find(self, what: str, variable: Any) -> list[int]:
         """The positions of one name, or of a list of names that act as one variable."""
@@ -305,14 +332,33 @@ class Source:
         )
 
 
-def find_source(title: str, data: Any, given: Any, options: SampleOptions) -> Source | None:
-    """`data` as something that variables can be named in, or None if it is a single column."""
+def named_data(
+    title: str, data: Any, given: Any, options: SampleOptions, names: Sequence[Any] = ()
+) -> NamedData | None:
+    """`data` as something that variables can be named in, or None if it is a single column.
+
+    A frame is read as counts where `names` or `given` refer to its axes and not to its columns.
+    """
     options.check()
     if isinstance(data, Tabulated):
-        return Source(title, data, given, options)
-    columns = split_series(data) or split_columns(title, data)
-    if columns is None:
-        return None
-    if not columns or not all(hasattr(column, "__len__") for column in columns.values()):
-        columns = read_table(title, columns)  # which names the fault, or reads iterators once
-    return Source(title, columns, given, options)
+        return NamedData(title, data, given, options)
+    if is_crosstab(data) and any(_names_an_axis(data, name) for name in (*names, given)):
+        return _counted_rows(title, data, given, options)
+    columns = columns_by_name(title, data)
+    return None if columns is None else NamedData(title, columns, given, options)
+
+
+def _names_an_axis(frame: Any, value: Any) -> bool:
+    listed = value if isinstance(value, list) else [value]
+    axes = set(crosstab_names(frame)) - set(frame.columns)
+    return any(isinstance(name, str | int) and name in axes for name in listed)
+
+
+def _counted_rows(title: str, crosstab: Any, given: Any, options: SampleOptions) -> NamedData:
+    """A crosstab as a table with one row a cell, weighted by its count."""
+    options.check_unused("a crosstab")
+    cells, counts = crosstab_rows(title, crosstab)
+    counted = options._replace(
+        weights=counts, weight_kind="frequency", missing="category", categorical=True
+    )
+    return NamedData(title, cells, given, counted)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory.data.columns import as_ordered, read_column
+from infotheory.data.columns import Column, as_ordered, read_column
 from infotheory.data.frames import check_indexes, check_lengths
 from infotheory.data.frequencies import as_counts
 
@@ -20,7 +20,8 @@ def read_weights(
     """One checked weight a row, lined up with the arguments in `beside`."""
     if weights is None:
         return None
-    if not isinstance(weights, list | tuple | np.ndarray) and hasattr(weights, "__len__"):
+    is_plain = isinstance(weights, list | tuple | np.ndarray) and not isinstance(weights, Column)
+    if not is_plain and hasattr(weights, "__len__"):
         check_indexes({**beside, name: weights})
         column = as_ordered(read_column(name, weights))
         if column is not None and column.missing() is None:

@@ -79,9 +79,11 @@ class Discrete(Tabulated, Stored):
 
     @classmethod
     def _from_state(cls, state: dict[str, Any]) -> Self:
-        counts = state["counts"]
         shape = tuple(map(len, state["labels"]))
-        table = Contingency(state["codes"], counts, shape, None)
+        table = Contingency(state["codes"], state["counts"], shape, None)
+        is_named = len(set(state["names"])) == len(state["names"]) == len(shape)
+        if not (is_named and table.is_sound()):
+            raise ValueError("the stored distribution is damaged; store it again")
         return wrap(cls, table.labeled(state["labels"]), state["names"], state["is_counted"])
 
     def __setstate__(self, state: Any) -> None:

@@ -34,10 +34,10 @@ def read_vector(name: str, values: Any, check: Check) -> Contingency:
 def read_grid(name: str, table: Any, check: Check) -> tuple[Contingency, Sequence[Hashable]]:
     """An array, a crosstab, a sparse matrix or a mapping of tuples, and its own names or Nones."""
     if is_a(table, "pandas", "DataFrame"):
+        counts = check(name, table.to_numpy())
+        check_no_totals(name, table, counts)
         if table.index.nlevels == table.columns.nlevels == 1:
             labels = [checked_labels(name, axis.tolist()) for axis in table.axes]
-            counts = check(name, table.to_numpy())
-            check_no_totals(name, table, counts)
             return Contingency.from_array(counts).labeled(labels), [a.name for a in table.axes]
         table = table.stack(list(range(table.columns.nlevels)), future_stack=True)
     if is_a(table, "pandas", "Series"):

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,8 @@ from infotheory._base.checks import check_integer, check_number, generator, plur
 from infotheory._base.pickling import Stored
 from infotheory.counts.contingency import Contingency
 from infotheory.data.frequencies import as_numbers
-from infotheory.data.variables import SampleOptions, Source
-from infotheory.distributions.channels import dense_pair, labeled_index, outcome_index
+from infotheory.data.variables import NamedData, SampleOptions
+from infotheory.distributions.channels import dense_pair, outcome_index
 from infotheory.distributions.joint import JointDistribution, check_joint
 from infotheory.measures.channels import check_points
 from infotheory.solvers.bottleneck import Curve, Solver, check_size
@@ -50,19 +50,6 @@ class Bottleneck(Stored):
     encoder: "pd.DataFrame"
     beta: float
     unit: str
-
-    def _state(self) -> dict[str, Any]:
-        # Plain columns, since a stored frame keeps no names for the levels of its index.
-        index = self.encoder.index
-        levels = [index.get_level_values(level).tolist() for level in range(index.nlevels)]
-        encoder = {"values": self.encoder.to_numpy(), "levels": levels, "names": list(index.names)}
-        return vars(self) | {"encoder": encoder}
-
-    @classmethod
-    def _from_state(cls, state: dict[str, Any]) -> Self:
-        stored = state["encoder"]
-        encoder = _as_frame(stored["values"], labeled_index(stored["levels"], stored["names"]))
-        return super()._from_state(state | {"encoder": encoder})
 
     def __repr__(self) -> str:
         return (
@@ -255,7 +242,7 @@ def _read(
         raise ValueError(f"restarts is {restarts:,} and the limit is {MOST_RESTARTS}; pass fewer")
     tolerance = check_number("tolerance", tolerance, 1e-12, 1)
     max_iterations = check_integer("max_iterations", max_iterations)
-    x_axes, y_axes = Source("joint", joint, None, SampleOptions()).pair(x, y)
+    x_axes, y_axes = NamedData("joint", joint, None, SampleOptions()).pair(x, y)
     inputs = joint.table.marginal(x_axes)
     clusters = len(inputs.counts)
     if size is not None:

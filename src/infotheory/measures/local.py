@@ -4,7 +4,7 @@ from typing import Any
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import unit
-from infotheory.data.variables import SampleOptions, read_one, read_pair
+from infotheory.data.variables import SampleOptions, Variables, read_one, read_pair
 from infotheory.estimators.registry import get_estimator
 
 
@@ -65,7 +65,9 @@ def local_entropy(
     """
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
     chosen = get_estimator(estimator, "local_entropy", k=k)
-    return chosen.local_entropy(read_one(x, names, given, options)) / unit(base)
+    return chosen.local_entropy(_with_rows(read_one(x, names, given, options), options)) / unit(
+        base
+    )
 
 
 def local_mutual_information(
@@ -133,4 +135,12 @@ def local_mutual_information(
         )
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
     chosen = get_estimator(estimator, "local_mutual_information", k=k)
-    return chosen.local_mutual_information(read_pair(x, y, second, given, options)) / unit(base)
+    variables = _with_rows(read_pair(x, y, second, given, options), options)
+    return chosen.local_mutual_information(variables) / unit(base)
+
+
+def _with_rows(variables: Variables, passed: SampleOptions) -> Variables:
+    """Refuse a crosstab, which is read as its cells with weights that the caller did not pass."""
+    if variables.weights is not None and passed.weights is None:
+        raise TypeError("a crosstab has no rows to give values for; pass the samples")
+    return variables

@@ -13,7 +13,7 @@ from infotheory._base.pickling import Stored
 from infotheory.counts.contingency import Contingency
 from infotheory.counts.tabulating import tabulate
 from infotheory.data.frequencies import total_of
-from infotheory.data.variables import SampleOptions, Source, find_source
+from infotheory.data.variables import NamedData, SampleOptions, named_data
 from infotheory.measures.redundancy import METHODS, MOST_SOURCES, Node, atoms, lattice
 
 if TYPE_CHECKING:
@@ -182,7 +182,7 @@ def partial_information(
     check_choice("method", method, METHODS)
     nats = unit(base)
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
-    table = find_source("joint", joint, given, options)
+    table = named_data("joint", joint, given, options)
     if table is None:
         raise TypeError("joint is one column; pass a JointDistribution, or a table of samples")
     sources, target = _sources_and_target(table, sources, target)
@@ -217,7 +217,7 @@ def _strata(cells: Contingency) -> Iterator[Contingency]:
         )
 
 
-def _sources_and_target(table: Source, sources: Any, target: Any) -> tuple[tuple[Any, ...], Any]:
+def _sources_and_target(table: NamedData, sources: Any, target: Any) -> tuple[tuple[Any, ...], Any]:
     """The sources and the target, with their defaults filled in."""
     is_listed = isinstance(sources, list | tuple) and 2 <= len(sources) <= MOST_SOURCES
     if sources is not None and not is_listed:

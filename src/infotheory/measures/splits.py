@@ -8,7 +8,7 @@ import numpy as np
 from infotheory.counts.contingency import Contingency
 from infotheory.data.crosstabs import is_crosstab
 from infotheory.data.frequencies import as_counts
-from infotheory.data.variables import SampleOptions, Variables, find_source, read_pair
+from infotheory.data.variables import SampleOptions, Variables, named_data, read_pair
 from infotheory.distributions.joint import JointDistribution, named_joint
 
 #: Names that say which of a joint's variables is the class, and which is the split.
@@ -42,7 +42,7 @@ def read_split(
     if not is_alone or (target is None and not isinstance(y, JointDistribution)):
         return read_pair(y, split, second, given, options, ("y", "split"))
 
-    source = find_source("y", y, given, options)
+    source = named_data("y", y, given, options)
     if source is None:
         raise TypeError("target names the class in a joint or a frame alone; here leave it out")
     names = [source.names[axis] for axis in source.rest()]

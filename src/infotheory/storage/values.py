@@ -17,7 +17,7 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.pickling import Stored, from_record, to_record
-from infotheory.data.columns import is_a
+from infotheory.data.columns import is_a, is_missing
 
 #: Larger integers are written as text, since many readers of JSON would round them.
 _SAFE_INTEGER = 2**53
@@ -78,19 +78,60 @@ def _array(contents: dict[str, Any]) -> Array:
     return np.fromiter(values, contents["dtype"], len(values)).reshape(contents["shape"])
 
 
+def _column_contents(column: Any) -> Any:
+    """The values of a Series or of one level of an index, with their dtype."""
+    dtype = column.dtype
+    if isinstance(dtype, np.dtype):
+        return np.asarray(column)
+    if is_a(dtype, "pandas", "CategoricalDtype"):
+        codes = column.array.codes
+        return {"codes": codes, "categories": dtype.categories, "ordered": dtype.ordered}
+    values = [None if is_missing(value) else value for value in column.tolist()]
+    return {"dtype": str(dtype), "values": values}
+
+
+def _column(contents: Any) -> Any:
+    """A Series, whose dtype pandas will not infer anew as it would an array's."""
+    pandas = _pandas()
+    if isinstance(contents, np.ndarray):
+        return pandas.Series(contents, dtype=contents.dtype)
+    if "codes" in contents:
+        return pandas.Series(pandas.Categorical.from_codes(**contents))
+    return pandas.Series(contents["values"], dtype=contents["dtype"])
+
+
+def _index_contents(index: Any) -> dict[str, Any]:
+    if is_a(index, "pandas", "RangeIndex"):
+        return {"range": range(index.start, index.stop, index.step), "names": [index.name]}
+    levels = [_column_contents(index.get_level_values(level)) for level in range(index.nlevels)]
+    return {"levels": levels, "names": list(index.names)}
+
+
+def _index(contents: dict[str, Any]) -> Any:
+    pandas = _pandas()
+    names = contents["names"]
+    if "range" in contents:
+        return pandas.Index(contents["range"], name=names[0])
+    levels = [_column(level) for level in contents["levels"]]
+    if len(levels) > 1:
+        return pandas.MultiIndex.from_arrays(levels, names=names)
+    return pandas.Index(levels[0], dtype=levels[0].dtype, name=names[0], tupleize_cols=False)
+
+
 def _frame_contents(frame: Any) -> dict[str, Any]:
     return {
-        "index": frame.index.tolist(),
-        "index_name": frame.index.name,
-        "columns": {name: np.asarray(column) for name, column in frame.items()},
+        "index": frame.index,
+        "columns": frame.columns,
+        "values": [_column_contents(column) for _, column in frame.items()],
         "attrs": frame.attrs,
     }
 
 
 def _frame(contents: dict[str, Any]) -> Any:
-    pandas = _pandas()
-    index = pandas.Index(contents["index"], name=contents["index_name"], tupleize_cols=False)
-    frame = pandas.DataFrame(contents["columns"], index)
+    columns = dict(enumerate(map(_column, contents["values"])))
+    frame = _pandas().DataFrame(columns, range(len(contents["index"])))
+    frame.index = contents["index"]
+    frame.columns = contents["columns"]
     frame.attrs = contents["attrs"]
     return frame
 
@@ -147,6 +188,7 @@ _KINDS = {
     "object": Kind(_of(Stored), to_record, from_record),
     "array": Kind(_of(np.ndarray), _array_contents, _array),
     "scalar": Kind(_of(np.generic), np.asarray, lambda array: array[()]),
+    "index": Kind(_of_pandas("Index"), _index_contents, _index),
     "frame": Kind(_of_pandas("DataFrame"), _frame_contents, _frame),
     "series": Kind(
         _of_pandas("Series"),

@@ -15,7 +15,7 @@ from infotheory.data.variables import (
     SampleOptions,
     Tabulated,
     Variables,
-    find_source,
+    named_data,
     read_variables,
 )
 from infotheory.estimators.discrete import continuous_remedy
@@ -156,7 +156,7 @@ def _read_trial(arguments: Arguments, options: SampleOptions) -> tuple[dict[str,
     if arguments.table is None:
         variables = read_variables(arguments.series, arguments.given, options)
     else:
-        table = find_source("the first argument", arguments.table, arguments.given, options)
+        table = named_data("the first argument", arguments.table, arguments.given, options)
         if table is None:
             raise TypeError(
                 "the first argument is no table, so nothing can be named in it; pass a frame and "
