@@ -19,7 +19,8 @@ def test_ranking_case(case, both_ways):
     pd.testing.assert_frame_equal(ranking, it.rank_features(columns, y), check_exact=True)
     if "row_id" in columns:
         assert list(ranking.index) == ["signal", "row_id"]
-        assert ranking.loc["row_id", ["score", "treated_as"]].tolist() == [0, "identifier"]
+        counts_the_rows = columns["row_id"] == list(range(len(y)))
+        assert (ranking.treated_as["row_id"] == "identifier") == counts_the_rows
 
 
 @cases("feature_score_default", "feature_score_discrete")

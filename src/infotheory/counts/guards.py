@@ -15,8 +15,8 @@ from infotheory.data.variables import Variables
 
 #: How far from 1 the sum of probabilities may be after someone has rounded them.
 _ROUNDED = 0.02
-#: Variables up to which a call is what it seems, however few its rows: x, y and one given.
-_NARROW = 3
+#: Variables up to which a call is what it seems, however few its rows.
+_NARROW = 7
 #: The share of rows that are unique from which a plug-in estimate is little but its own bias.
 _NEARLY_ALL = 0.9
 
@@ -43,10 +43,11 @@ def check_not_probabilities(variables: Variables, table: Contingency) -> None:
     )
 
 
-def check_not_sideways(variables: Variables) -> None:
+def check_not_sideways(variables: Variables, table: Contingency) -> None:
     """Refuse a table with more columns than rows, as a list of columns is when taken for rows."""
     width = max(len(variables.groups), *map(len, variables.axes))
-    if width > max(variables.rows, _NARROW) and variables.weights is None:
+    no_row_repeats = len(table.counts) == variables.rows > 1
+    if width > max(variables.rows, _NARROW) and no_row_repeats and variables.weights is None:
         raise ValueError(
             f"there are {width:,} variables and only {plural(variables.rows, 'sample')}; samples "
             "run down the rows, so transpose the table, or pass categorical=True if it is meant"

@@ -33,8 +33,8 @@ def tabulate_columns(variables: Variables, estimator_remedy: str = "") -> Contin
         return cast(Counted, variables.distribution).table
     if variables.options.categorical:
         return count_rows(variables)
-    guards.check_not_sideways(variables)
     table = count_rows(variables)
+    guards.check_not_sideways(variables, table)
     guards.check_not_probabilities(variables, table)
     guards.check_discrete(variables, table, estimator_remedy)
     guards.check_groups_repeat(variables, table)

@@ -22,8 +22,9 @@ FINE = 2
 VALUES = 3
 _UNCUT = 4
 
-#: Rows below which a bin could hardly show anything.
+#: Rows below which a value cannot stand out, and below which a tail is not halved off.
 _LEAST_ROWS = 5
+_LEAST_TAIL_ROWS = 3
 #: The last halving leaves a 4,096th of an end bin.
 _HALVINGS = 12
 #: A value stands out if it is so many times as frequent as the median of those around it.
@@ -159,7 +160,7 @@ def _tails(levels: Levels, cuts: Array) -> Array:
     stops = np.concatenate([cuts[firsts], levels.starts[column[lasts] + 1]])
     bin_rows = levels.below[stops] - levels.below[starts]
     tail_rows = bin_rows[:, None] / 2 ** np.arange(1, _HALVINGS + 1)
-    end, halving = np.nonzero((tail_rows >= _LEAST_ROWS) & (stops - starts > 1)[:, None])
+    end, halving = np.nonzero((tail_rows >= _LEAST_TAIL_ROWS) & (stops - starts > 1)[:, None])
     rows = tail_rows[end, halving]
     is_upper = end >= len(firsts)
     rows_below = np.where(is_upper, bin_rows[end] - rows, rows)

@@ -285,7 +285,7 @@ def float_levels(column: Column, coded: Coded) -> Array | None:
 
 def looks_continuous(levels: Array, counts: Array) -> bool:
     """Whether new floats keep appearing, as they do in measurements and do not among labels."""
-    levels = levels[counts > 0]
+    levels = levels[counts > 0].astype(np.float64, copy=False)
     rows = counts.sum()
     seen_once = np.count_nonzero(counts == 1)
     many = len(levels) > FEW_VALUES

@@ -23,7 +23,7 @@ def count_samples(variables: Variables) -> Contingency:
     """The sorted table. Its counts are whole only if their total is a number of rows."""
     table = count_rows(variables)
     if not variables.options.categorical:
-        check_not_sideways(variables)
+        check_not_sideways(variables, table)
         # The user has said that these are samples, so a few floats may well be levels.
         check_discrete(variables, table, at_least=FEW_VALUES)
     table = table.sorted()

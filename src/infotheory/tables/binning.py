@@ -14,7 +14,7 @@ from infotheory.data.partitions import COARSE, cut_columns
 from infotheory.data.variables import MISSING, missing_error
 from infotheory.trees.description_length import description_length_cuts
 from infotheory.trees.features import fit_floats, midpoints
-from infotheory.trees.growing import read_classes
+from infotheory.trees.targets import read_classes
 
 #: The roundings between a column's ends and an edge of equal widths.
 _ROUNDINGS = 4

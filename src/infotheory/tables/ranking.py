@@ -9,7 +9,6 @@ from infotheory._base.arrays import Array
 from infotheory._base.checks import unit
 from infotheory.counts import formulas
 from infotheory.data.coding import CATEGORICAL, IDENTIFIER
-from infotheory.data.partitions import VALUES
 from infotheory.inference.false_discovery import qvalues
 from infotheory.tables.engine.codes import expect_counting
 from infotheory.tables.engine.scores import Information, Scorer
@@ -48,8 +47,8 @@ def rank_features(
 
     Numbers and dates with many values are cut in a few ways: into three bins, into about the cube
     root of the rows, and into those with the tails and any over-frequent values apart. Whole
-    numbers that repeat are also read as category codes. The best reading gives the score, and the
-    p-value pays for the choice.
+    numbers that repeat are also read as category codes. The best reading gives the score. The
+    p-value pays for the choice, and so does the score unless that reading wins clearly.
 
     Parameters
     ----------
@@ -146,7 +145,7 @@ def rank_features(
         "mutual_information": information / nats,
         "pvalue": ranked.pvalue,
         "qvalue": qvalues(ranked.pvalue, len(table.names)),
-        "treated_as": np.where(ranked.depth == VALUES, CATEGORICAL, table.treated_as),
+        "treated_as": np.where(ranked.are_codes, CATEGORICAL, table.treated_as),
         "levels": np.where(has_choice, ranked.levels, table.levels),
         "missing": table.missing,
     }
@@ -168,6 +167,8 @@ def rank_table(table: Table, scorer: Scorer, seed: int) -> tuple[Ranked, float]:
     """What is found for each feature, and H(target | given), which no information can pass."""
     tiles = table.tiles_against(table.nothing, table.within_target)
     ceilings = []
+    is_sampled = table.count_per_row != 1
+    inflations = _inflations(table, tiles) if is_sampled and not table.shuffles else {}
 
     def note_ceiling(tile: Tile, counts: TileCounts) -> None:
         if tile is tiles[0]:
@@ -176,7 +177,7 @@ def rank_table(table: Table, scorer: Scorer, seed: int) -> tuple[Ranked, float]:
 
     def rank_tile(tile: Tile, counts: TileCounts) -> Ranked:
         note_ceiling(tile, counts)
-        return rank_by_margins(table, tile, counts, scorer, seed)
+        return rank_by_margins(table, tile, counts, inflations.get(tile.seconds[0]), scorer, seed)
 
     if table.shuffles:
         parts = _rank_by_shuffles(table, tiles, note_ceiling)
@@ -185,6 +186,17 @@ def rank_table(table: Table, scorer: Scorer, seed: int) -> tuple[Ranked, float]:
     order = np.concatenate([tile.seconds for tile in tiles]).argsort()
     ranked = Ranked(*(np.concatenate(field)[order] for field in zip(*parts, strict=True)))
     return ranked, ceilings[0]
+
+
+def _inflations(table: Table, tiles: Sequence[Tile]) -> dict[int, Array]:
+    """`Partitions.inflation` of each tile, by its first feature."""
+    alone = [tile._replace(within=table.within_given) for tile in tiles]
+    plain = table.scan(alone, lambda _, counts: counts)
+    squares = table.with_squared_weights().scan(alone, lambda _, counts: counts)
+    return {
+        tile.seconds[0]: Partitions.of(table, tile.seconds).inflation(*counts)
+        for tile, *counts in zip(tiles, plain, squares, strict=True)
+    }
 
 
 def _rank_by_shuffles(table: Table, tiles: Sequence[Tile], inspect: Score[None]) -> list[Ranked]:

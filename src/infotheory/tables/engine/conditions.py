@@ -7,6 +7,8 @@ measures within coarse strata, and shuffles only among rows that are neighbors i
 """
 
 import dataclasses
+import itertools
+import math
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -28,8 +30,16 @@ from infotheory.data.plan import (
 #: The share of its values that must repeat for a column to be matched value by value. Site codes
 #: with 0.75 rows a site reach it.
 _REPEATING_SHARE = 1 / 3
-#: A block of neighbors is halved while it has so many rows.
+#: A block of neighbors is halved while it has so many rows. Small blocks keep more of a true link
+#: in the shuffles, so they are used only where neighbors lie far apart: in few rows a dimension.
 _ROWS_TO_HALVE = 6
+_SPARSE_ROWS_TO_HALVE = 4
+_FEW_ROWS_A_SIDE = 200
+#: In several dimensions, blocks smaller than this, or than four times the root of the rows, are
+#: halved along the target's trend alone.
+_ROWS_TO_FOLLOW_TREND = 32
+#: The trend is a curve only if there are so many rows for each of its terms.
+_ROWS_PER_TERM = 30
 #: Shuffles of a small table and of a large one. Each makes 0.05 a p-value that can occur.
 _MANY_DRAWS = 99
 _FEW_DRAWS = 39
@@ -102,7 +112,7 @@ def shuffled_targets(
 ) -> list[Array]:
     """Copies of the target's codes, each shuffled within blocks of rows that are alike."""
     rng = np.random.default_rng(seed)
-    order, starts = _blocks(strata, given, rng)
+    order, starts = _blocks(target, strata, given, rng)
     sizes = np.diff(starts)
     # Rows are in random order where they tie, so turning each block like a wheel will do.
     block_starts = starts[:-1].repeat(sizes)
@@ -120,10 +130,13 @@ def shuffled_targets(
 
 
 def _blocks(
-    strata: Array, given: Sequence[tuple[Condition, Column]], rng: "np.random.Generator"
+    target: Array,
+    strata: Array,
+    given: Sequence[tuple[Condition, Column]],
+    rng: "np.random.Generator",
 ) -> tuple[Array, Array]:
     """An order of the rows that has each block in one run, and the bounds of those runs."""
-    keys = [strata]
+    keys = []
     coordinates = []
     for condition, column in given:
         if condition.by_values is not None:
@@ -131,18 +144,73 @@ def _blocks(
         elif condition.by_neighbors:
             amounts = None if column.ordered else amounts_in(column)
             coordinates.append((amounts or column).values)
+            keys.append(_special_codes(condition.plan, column))
+        else:
+            keys.append(condition.plan.encode(column))
+    if len(coordinates) == 1:  # then blocks within its bins are no wider, and keep the margins
+        keys.append(strata)
     order = rng.permutation(len(strata))
     order = order[np.lexsort([key[order] for key in [*coordinates[:1], *keys]])]
     differs = np.any([np.diff(key[order]) != 0 for key in keys], axis=0)
     starts = np.concatenate([[0], np.flatnonzero(differs) + 1, [len(order)]])
 
-    # As in a k-d tree, blocks are halved along each coordinate in turn.
-    turn = 0
-    while coordinates and (sizes := np.diff(starts)).max() >= _ROWS_TO_HALVE:
-        if turn and len(coordinates) > 1:
-            coordinate = coordinates[turn % len(coordinates)]
-            order = order[np.lexsort((coordinate[order], np.arange(len(sizes)).repeat(sizes)))]
-        middles = (starts[:-1] + sizes // 2)[sizes >= _ROWS_TO_HALVE]
-        starts = np.sort(np.concatenate([starts, middles]))
-        turn += 1
+    if not coordinates:
+        return order, starts
+
+    if len(coordinates) > 1:
+        # As in a k-d tree, blocks are halved along each coordinate in turn.
+        least = max(_ROWS_TO_FOLLOW_TREND, 4 * math.isqrt(len(order)))
+        for coordinate in itertools.cycle(coordinates):
+            if np.diff(starts).max() < least:
+                break
+            order = _sorted_within(order, starts, coordinate)
+            starts = _halved(starts, least)
+        order = _sorted_within(order, starts, _trend(target, coordinates))
+    is_sparse = len(order) < _FEW_ROWS_A_SIDE ** len(coordinates)
+    least = _SPARSE_ROWS_TO_HALVE if is_sparse else _ROWS_TO_HALVE
+    while np.diff(starts).max() >= least:
+        starts = _halved(starts, least)
     return order, starts
+
+
+def _special_codes(plan: ColumnPlan, column: Column) -> Array:
+    """The codes of the rows that are missing or hold stray text, and 0 for amounts."""
+    codes = plan.encode(column)
+    return codes if plan.edges is None else np.where(codes > len(plan.edges), codes, 0)
+
+
+def _sorted_within(order: Array, starts: Array, coordinate: Array) -> Array:
+    block = np.arange(len(starts) - 1).repeat(np.diff(starts))
+    return np.asarray(order[np.lexsort((coordinate[order], block))])
+
+
+def _halved(starts: Array, least: int) -> Array:
+    """The bounds, with each block of at `least` so many rows cut in two."""
+    sizes = np.diff(starts)
+    return np.sort(np.concatenate([starts, (starts[:-1] + sizes // 2)[sizes >= least]]))
+
+
+def _trend(target: Array, coordinates: Sequence[Array]) -> Array:
+    """The smooth function of the coordinates that parts the target's classes best.
+
+    Neighbors in several dimensions lie far apart, but they need only be alike in what moves the
+    target. This is sliced inverse regression (Li, 1991) on the coordinates' normal scores.
+    """
+    from scipy.special import ndtri
+
+    rows = len(target)
+    terms = []
+    for coordinate in coordinates:
+        ordered = np.sort(coordinate)
+        ranks = ordered.searchsorted(coordinate) + ordered.searchsorted(coordinate, "right")
+        terms.append(ndtri(ranks / (2 * rows)))
+    pairs = list(itertools.combinations_with_replacement(terms, 2))
+    if _ROWS_PER_TERM * (2 * len(terms) + len(pairs)) <= rows:
+        terms += [term**3 for term in terms] + [first * second for first, second in pairs]
+    design = np.column_stack(terms)
+    basis, strengths, _ = np.linalg.svd(design - design.mean(axis=0), full_matrices=False)
+    basis = basis[:, strengths >= 1e-8 * strengths[0]]  # equal coordinates add no direction
+    class_sums = np.array([np.bincount(target, column) for column in basis.T])
+    weighted_means = class_sums / np.sqrt(np.maximum(np.bincount(target), 1))
+    _, directions = np.linalg.eigh(weighted_means @ weighted_means.T)
+    return np.asarray(basis @ directions[:, -1])

@@ -1,6 +1,7 @@
 """What all tables in memory share: they are encoded once, and counted from those codes."""
 
 import abc
+import copy
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ from infotheory.tables.engine.weighting import (
     WeightSums,
     class_sums,
     design_effect,
+    squared,
     weights_in,
 )
 from infotheory.tables.treatment import choose_plan
@@ -94,6 +96,13 @@ class MemoryTable(Table):
             return score(tile, self.codes.count(tile))
 
         return thread_map(count_and_score, tiles, self.n_jobs, label)
+
+    def with_squared_weights(self) -> Table:
+        assert self._weights is not None
+        other = copy.copy(self)
+        other.codes = copy.copy(self.codes)
+        other.codes.weights = self._weights._replace(counts=squared(*self._weights))
+        return other
 
     @abc.abstractmethod
     def _read_column(self, position: int) -> Column:

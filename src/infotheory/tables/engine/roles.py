@@ -15,8 +15,6 @@ from infotheory.tables.engine.weighting import Weighting, weights_in
 
 #: A target always shares its table with a feature.
 _TARGET_DIMENSIONS = 2
-#: A condition shares it with both.
-_GIVEN_DIMENSIONS = 3
 #: The most strata of continuous conditions, where fine ones must stand in for shuffling.
 _MOST_FINE_STRATA = 2000
 
@@ -83,7 +81,8 @@ class Layout(NamedTuple):
         if self.shuffle_seed is None or self._has_own_bins(name):
             return overrides
         if self.can_shuffle(name, weighting):
-            return dataclasses.replace(overrides, dimensions=_GIVEN_DIMENSIONS)
+            dimensions = _TARGET_DIMENSIONS + len(self.roles.given)
+            return dataclasses.replace(overrides, dimensions=dimensions)
         # Fine strata keep the test valid too, at a cost in power.
         assert weighting is not None
         strata = min(weighting.total ** (2 / 3), _MOST_FINE_STRATA)

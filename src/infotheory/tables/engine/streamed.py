@@ -3,6 +3,7 @@
 What is handed to `Source.reduce` is sent to Dask's workers, so it holds no table and no source.
 """
 
+import copy
 from collections.abc import Hashable, Mapping, Sequence
 from typing import NamedTuple
 
@@ -24,7 +25,7 @@ from infotheory.tables.engine.surveying import RoleEncoder, Surveyed, kept_part,
 from infotheory.tables.engine.table import R, Score, Table
 from infotheory.tables.engine.tile_counts import SparseCounts, TileCounts, dense_counts
 from infotheory.tables.engine.tiles import Tile
-from infotheory.tables.engine.weighting import design_effect
+from infotheory.tables.engine.weighting import design_effect, squared
 
 #: Cells that one pass counts. More tiles than that take more passes.
 _PASS_CELLS = 2**23
@@ -47,6 +48,7 @@ class CountingPass(NamedTuple):
     seed: int | None
     sizes: Array
     count_per_row: float
+    squares_weights: bool
     n_jobs: int | None
 
     def count_chunk(self, chunk: Chunk) -> list[TileCounts] | None:
@@ -64,6 +66,8 @@ class CountingPass(NamedTuple):
             copies = shuffled_targets(target, strata, given, len(self.shuffles), self.seed)
             apart.update(zip(self.shuffles, copies, strict=True))
         counts = self.encoder.counts(kept)
+        if counts is not None and self.squares_weights:
+            counts = squared(counts, self.count_per_row)
         weights = None if counts is None else RowCounts(counts, self.count_per_row)
         codes = Codes(np.zeros((self.nothing, rows), np.uint8), apart, self.sizes, weights)
 
@@ -79,6 +83,8 @@ class CountingPass(NamedTuple):
 
 
 class StreamedTable(Table):
+    squares_weights = False
+
     def __init__(self, source: Source, layout: Layout) -> None:
         self._source = source
         self._seed = layout.shuffle_seed
@@ -130,6 +136,11 @@ class StreamedTable(Table):
             results.update(zip(batch, scores, strict=True))
         return [results[i] for i in range(len(tiles))]
 
+    def with_squared_weights(self) -> Table:
+        other = copy.copy(self)
+        other.squares_weights = True
+        return other
+
     def _plan(self, name: Hashable, surveyed: Surveyed, overrides: Overrides) -> ColumnPlan:
         may_number = name not in overrides.names() and self.length > overrides.few_for(self.length)
         if may_number and surveyed.numbers_the_rows(name):
@@ -157,6 +168,7 @@ class StreamedTable(Table):
             self._seed,
             self.sizes,
             self.count_per_row,
+            self.squares_weights,
             self.n_jobs,
         )
         # Even constants need one column to be read, for the number of rows.

@@ -70,6 +70,10 @@ class Table(abc.ABC):
     def scan(self, tiles: Sequence[Tile], score: Score[R], label: str | None = None) -> list[R]:
         """`score` of each tile's counts, perhaps on many threads. `label` names the progress."""
 
+    @abc.abstractmethod
+    def with_squared_weights(self) -> "Table":
+        """A table with sampling weights, as one that counts them `squared`."""
+
     def expect_pairs(self, within: Within, each: int) -> None:  # noqa: B027
         """Announce that every feature will be counted against about `each` others."""
 

@@ -93,15 +93,31 @@ def class_sums(counts: Array, classes: Array, size: int) -> Array:
 def design_effect(sums: Array) -> float:
     """The count that is as precise as one independent row, from `class_sums`.
 
-    It is the larger of Kish's (1965) and of Rao and Scott's (1981), which notices a rare class
-    that stands on a few heavy rows.
+    This is Rao and Scott's (1981) for a feature that is unrelated to the weights, which gives
+    each class its share of Pearson's statistic. With one class it is Kish's (1965).
     """
     totals, squares = sums[:, sums[0] > 0]
-    kish = squares.sum() / totals.sum()
-    if len(totals) == 1:
-        return float(kish)
-    leverage = totals.sum() / totals - 1
-    return float(max(kish, (leverage @ squares) / (leverage @ totals)))
+    leverage = totals.sum() / totals - 1 if len(totals) > 1 else np.ones(1)
+    return float((leverage @ squares) / (leverage @ totals))
+
+
+def level_effects(columns: Array, strata: Array, counts: Array, squares: Array) -> Array:
+    """Each column's design effect over Kish's, from the counts and squares of its levels.
+
+    A level has a share in Pearson's statistic of 1 less its share of its stratum's rows.
+    """
+    first = columns == columns[0]
+    strata_counts = np.bincount(strata[first], counts[first])
+    kish = squares[first].sum() / counts[first].sum()
+    shares = 1 - counts / strata_counts[strata]
+    effects = np.bincount(columns, shares * squares / counts) / kish
+    totals = np.bincount(columns, shares)
+    return np.asarray(np.divide(effects, totals, np.ones(len(totals)), where=totals > 0))
+
+
+def squared(counts: Array, count_per_row: float) -> Array:
+    """The squares of rows' counts in units of `count_per_row`, and so of about the same size."""
+    return np.asarray(np.ceil(counts * (counts / count_per_row)).astype(np.int64))
 
 
 def effective_counts(counts: Array, count_per_row: float) -> Array:
