@@ -97,6 +97,7 @@ fit_tree.__signature__ = inspect.Signature(
 )
 CALLS = {name: getattr(it, name) for name in dir(it) if inspect.isfunction(getattr(it, name))}
 del CALLS["restore"]  # only pickle calls it
+del CALLS["compile_kernels"]  # it takes no arguments
 del CALLS["save"], CALLS["load"], CALLS["html_report"]  # nonsense would name files
 CALLS |= {f"batch.{name}": getattr(it.batch, name) for name in it.batch.__all__}
 CALLS |= {

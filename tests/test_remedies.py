@@ -49,6 +49,7 @@ FUNCTIONS = public_functions(it) | {
     "JointDistribution.from_samples": it.JointDistribution.from_samples,
 }
 del FUNCTIONS["restore"]  # only pickle calls it
+del FUNCTIONS["compile_kernels"]  # it takes no arguments
 #: The functions whose first argument can be samples. The rest take distributions or channels.
 ON_SAMPLES = {
     name: function

@@ -113,6 +113,7 @@ from .timeseries.surrogates import (
     transfer_entropy_test as transfer_entropy_test,
 )
 from .trees.splits import Split as Split, best_split as best_split
+from .warmup import compile_kernels as compile_kernels
 
 __version__: str
 from .report.page import html_report as html_report
