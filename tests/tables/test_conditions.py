@@ -9,7 +9,7 @@ from infotheory.io import readers
 
 
 def confounded(kind, rng, rows=300):
-    """A condition; and columns and a target that follow it, of which only the last two are linked."""
+    """A condition, and columns and a target that follow it. Only the last column tells more."""
     z = rng.normal(size=rows)
     site = rng.integers(rows // 4, size=rows)
     other = rng.normal(size=rows)

@@ -98,7 +98,8 @@ def check_groups_repeat(variables: Variables, table: Contingency) -> None:
             raise ValueError(
                 f"{seen_once:,} of the {rows:,} rows are unique on the {len(group):,} columns that "
                 f"are taken as one with {list(variables.columns)[group[0]]}, so their counts say "
-                "nothing; take fewer columns together, or pass categorical=True to count them anyway"
+                "nothing; take fewer columns together, or pass categorical=True to count them "
+                "anyway"
             )
 
 

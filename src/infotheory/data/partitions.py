@@ -33,6 +33,8 @@ _SPIKE_WINDOW = 9
 #: The share of rows from which a value may stand out, and from which it is a special value.
 _SPIKE_SHARE = 0.0005
 _SPECIAL_SHARE = 0.01
+#: Among rounded measurements, luck alone makes a value of fewer rows stand out.
+_LEAST_SPECIAL_ROWS = 10
 _MOST_SPIKES = 12
 #: Codes for "refused" or "not asked" are few. More such values come from people who round.
 _MOST_SPECIAL = 4
@@ -191,7 +193,7 @@ def _spikes(levels: Levels, counts: Array, marked: Array) -> tuple[Array, Array]
     spikes = spikes[np.lexsort((-counts[spikes], levels.column_of(spikes)))]
     column = levels.column_of(spikes)
     place = np.arange(len(spikes)) - column.searchsorted(column)
-    is_large = counts[spikes] >= _SPECIAL_SHARE * present[column]
+    is_large = counts[spikes] >= np.maximum(_SPECIAL_SHARE * present[column], _LEAST_SPECIAL_ROWS)
     are_few = np.bincount(column[is_large], minlength=len(present)) <= _MOST_SPECIAL
     return spikes[place < _MOST_SPIKES], np.sort(spikes[is_large & are_few[column]])
 

@@ -264,8 +264,11 @@ def _plan_labels(column: Column, rows: int, missing: int, must_keep: bool) -> Co
 def _has_shape(counts: Array) -> bool:
     """Whether how often a value occurs depends on where it lies, as it does for a measurement.
 
-    This is Kruskal and Wallis's test across four runs of values.
+    This is Kruskal and Wallis's test across four runs of values. Ranks cannot see a floor that
+    most rows lie on, as with amounts that are mostly 0.
     """
+    if 2 * counts[0] > counts.sum():
+        return True
     ordered = np.sort(counts)
     ranks = ordered.searchsorted(counts) + ordered.searchsorted(counts, "right")
     runs = [run for run in np.array_split(ranks, 4) if len(run)]

@@ -166,7 +166,7 @@ def compare_tables(
     table = encode_table(StackedSource(sources, parts), options)
     tested, _ = rank_table(table, Scorer(table.rows, subtracts_chance=True), seed)
     # Divergences are not taken at the bins that did best, which would flatter every column.
-    are_codes = tested.depth == VALUES
+    are_codes = tested.are_codes
     compared = _compare(table, np.where(are_codes, VALUES, USUAL))
 
     adjusted = qvalues(tested.pvalue, len(table.names))

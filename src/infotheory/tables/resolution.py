@@ -191,4 +191,4 @@ def _shuffled_pvalues(plugin: Array, offered: Array) -> Array:
     t = (roots[0] - roots[1:].mean(axis=0)) / np.where(varies, spread, 1)
     least_tail = np.where(varies, stdtr(draws - 1, -t), 1).min(axis=0)
     fitted = _best_of(least_tail, offered.sum(axis=0))
-    return np.where(reached == 0, np.minimum(pvalues, fitted), pvalues)
+    return np.asarray(np.where(reached == 0, np.minimum(pvalues, fitted), pvalues))

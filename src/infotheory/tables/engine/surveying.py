@@ -153,7 +153,7 @@ def _survey_once(
     needed = list(dict.fromkeys([*names, *layout.roles.names()]))
     survey_chunk = functools.partial(_survey_chunk, names, encoder, limits, layout.n_jobs)
     merge = functools.partial(_merge, limits)
-    surveyed = source.reduce(needed, survey_chunk, merge, "Surveying columns")
+    surveyed: Surveyed | None = source.reduce(needed, survey_chunk, merge, "Surveying columns")
     if surveyed is None:
         raise ValueError("data has no rows; pass at least one")
     if not surveyed.rows_kept:

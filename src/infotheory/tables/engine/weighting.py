@@ -128,4 +128,4 @@ def effective_counts(counts: Array, count_per_row: float) -> Array:
     if count_per_row == 1:
         return counts
     running = np.rint(counts.cumsum(axis=-1) / count_per_row).astype(np.int64)
-    return np.diff(running, prepend=0)
+    return np.asarray(np.diff(running, prepend=0))
