@@ -56,6 +56,7 @@ def first_sample():
         "product": joint.product_of_marginals(),
         "tree": it.TreeClassifier(ccp_alpha="cv").fit(X, Y),
         "multiway_tree": it.TreeClassifier(categorical_split="multiway", max_depth=3).fit(X, Y),
+        "regressor": it.TreeRegressor(max_depth=3).fit(X.drop(columns="age"), X["age"]),
         "selector": it.FeatureSelector(k=3).fit(X, Y),
         "identity": it.verify_gain(Y, X["sex"]),
         "split": it.best_split(X["age"], Y),

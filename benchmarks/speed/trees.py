@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.datasets import make_classification
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.datasets import make_classification, make_regression
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import infotheory as it
 from benchmarks.harness import Job, Peer
@@ -25,6 +25,20 @@ def fit_job(name, X, y, target=None, weights=None, memory=False):
     return Job(
         name, lambda: ours.fit(X, y, weights).model_.tree.nodes["impurity"][1], [peer], memory
     )
+
+
+def regression_job(name, rows, target):
+    """The answers compared are the variances of the root's left child."""
+    X, y = make_regression(rows, 30, n_informative=10, noise=20, random_state=0)
+    X = X.astype("f4").astype("f8")
+    ours = it.TreeRegressor()
+    peer = DecisionTreeRegressor(random_state=0)
+
+    def fit():
+        tree = ours.fit(X, y).model_.tree
+        return tree.unscaled(tree.nodes["impurity"][1])
+
+    return Job(name, fit, [Peer("scikit-learn", lambda: peer.fit(X, y).tree_.impurity[1], target)])
 
 
 def predict_job(name, X, y):
@@ -53,6 +67,8 @@ def jobs():
     X, y = table(100_000)
     yield fit_job("Fit, 100,000 × 30 floats (24 MB), 3 classes", X, y, 10, memory=True)
     yield fit_job("Fit, 500 × 30, warm", *table(500), 1)
+    yield regression_job("Fit amounts, 100,000 × 30", 100_000, 10)
+    yield regression_job("Fit amounts, 500 × 30, warm", 500, 1)
     yield predict_job("Predict, 100,000 × 30", X, y)
     yield predict_job("Predict, 500 × 30", *table(500))
     yield cross_validated_job(X, y)

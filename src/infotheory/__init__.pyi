@@ -90,6 +90,7 @@ from .measures.pointwise import (
     specific_information as specific_information,
 )
 from .networks.pairwise import aracne_network as aracne_network, chow_liu_tree as chow_liu_tree
+from .sklearn.regressor import TreeRegressor as TreeRegressor
 from .sklearn.selection import (
     FeatureSelector as FeatureSelector,
     mutual_info_scores as mutual_info_scores,

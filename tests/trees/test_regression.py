@@ -9,8 +9,8 @@ from sklearn.datasets import load_diabetes
 from sklearn.tree import DecisionTreeRegressor
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from infotheory import TreeRegressor
 from infotheory._base.kernels import compiling
-from infotheory.sklearn.regressor import TreeRegressor
 
 
 def mixed_table(rows, rng):

@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option, Typer
 
 import infotheory as it
-from infotheory.cli import choices, study_commands, table_commands
+from infotheory.cli import choices, study_commands, table_commands, tree_commands
 from infotheory.cli.options import (
     AreLabels,
     Base,
     Bins,
-    Categorical,
     Estimator,
     Exclude,
     Given,
@@ -160,44 +159,14 @@ def gain(
     return splits.gain(file, column, target, threshold, base)
 
 
-@app.command()
-@on_a_file
-def tree(
-    file: "File",
-    target: Target,
-    criterion: Annotated[str, Option(help="entropy, gini or gain_ratio.")] = "entropy",
-    max_depth: Annotated[int | None, Option(metavar="N", help="The most splits in a row.")] = None,
-    categorical: Categorical = None,
-    test_size: Annotated[float, Option(metavar="SHARE", help="Rows to hold out.")] = 0.25,
-    seed: Annotated[int, Option(min=0, max=2**32 - 1, help="For those rows and the folds.")] = 0,
-) -> "Report":
-    """Grow a tree, prune it by cross-validation, test it.
-
-    The table is read into memory.
-
-    \b
-    Example:
-      infotheory tree heart.csv --target disease --plot tree.png
-    """
-    from infotheory.cli import splits
-
-    return splits.tree(
-        file,
-        target,
-        criterion=criterion,
-        max_depth=max_depth,
-        categorical=categorical,
-        test_size=test_size,
-        seed=seed,
-    )
-
-
 _scored = listing(estimator=choices.table_estimators, method=choices.criteria, norm=choices.norms)
 app.command()(table_commands.describe)
 app.command(cls=_scored)(table_commands.rank)
 app.command(cls=_scored)(table_commands.select)
 app.command(cls=_scored)(table_commands.interactions)
 app.command(cls=_scored)(table_commands.matrix)
+app.command()(tree_commands.tree)
+app.command()(tree_commands.predict)
 app.command()(study_commands.evidence)
 app.command()(study_commands.compare)
 app.command()(study_commands.network)

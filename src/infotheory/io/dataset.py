@@ -149,6 +149,9 @@ class Dataset:
         if self.is_stale():
             raise ValueError(f"{self._title} changed while it was being read; try again")
 
+    def precedents(self) -> dict[str, dict[str, Any]]:
+        return {} if self._survey is None else self._survey.precedents()
+
     def left_out(self) -> list[LeftOutLine]:
         if self._survey is None:
             return []

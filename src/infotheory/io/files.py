@@ -268,6 +268,25 @@ class File(Stored):
         return pd.DataFrame({name: for_pandas(column) for name, column in whole.items()})
 
 
+def conventions_of(file: File) -> dict[str, Any]:
+    """What it takes to read a later file's cells as this one's are, in built-in values."""
+    return {
+        "missing_values": file._options.missing_values,
+        "keep_case": file._options.keep_case,
+        "precedents": file._current().precedents(),
+    }
+
+
+def follow_conventions(file: File, conventions: dict[str, Any]) -> None:
+    """Have `file` read its cells as an earlier one did, where its own options leave that open."""
+    own = file._options
+    markers = conventions["missing_values"] if own.missing_values is None else own.missing_values
+    file._options = dataclasses.replace(
+        own, missing_values=markers, precedents=conventions["precedents"]
+    )
+    file._dataset = None
+
+
 def _listed(values: Any) -> list[Any]:
     return [values] if np.isscalar(values) else list(values)
 

@@ -1,8 +1,9 @@
 """What the user has said about a file. None means that it is to be worked out."""
 
 import io
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 from infotheory._base.checks import check_choice, check_integer
 
@@ -20,6 +21,9 @@ class Options:
     footer: int | None
     keep_case: bool
     first_year: int | None
+    #: How an earlier file wrote some columns: each one's "labels", or its "style", "first_year" and
+    #: "unit". Where this file could be read in two ways, it is read as that one was.
+    precedents: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         try:

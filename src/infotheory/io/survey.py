@@ -72,6 +72,9 @@ class TypeSurvey:
 
     def __init__(self, names: Sequence[str], title: str, options: Options) -> None:
         self._columns = {name: Evidence(name) for name in names}
+        for name in self._columns.keys() & options.precedents.keys():
+            if "labels" in options.precedents[name]:
+                self._columns[name].notations = ()
         self._title = title
         self._options = options
         given = options.missing_values
@@ -207,7 +210,15 @@ class TypeSurvey:
         styles = column.styles()
         notation = (column.notations or ())[0]
         where = f"{self._title}: {column.example!r} in column {column.name!r}"
-        if styles.keys() == {".", ","} and column.example:
+        precedent = self._options.precedents.get(column.name, {})
+        if column.unit and precedent.get("unit") not in (None, "", column.unit):
+            self._doubts[column.name] = (
+                f"{self._title}: column {column.name!r} is in {column.unit.strip()!r} and was in "
+                f"{precedent['unit'].strip()!r}; convert it"
+            )
+        if precedent.get("style") in styles:
+            notation = styles[precedent["style"]]
+        elif styles.keys() == {".", ","} and column.example:
             comma_likely = semicolons or "," in column.example
             if proven_marks == {"."}:
                 notation = styles["."]
@@ -223,9 +234,10 @@ class TypeSurvey:
                 "(--date-order)"
             )
         if column.short_years:
-            year = self._options.first_year or first_year(column.short_years)
+            stated = self._options.first_year or precedent.get("first_year")
+            year = stated or first_year(column.short_years)
             notation = notation._replace(first_year=year)
-            if self._options.first_year is None:
+            if stated is None:
                 self.notes.append(
                     f"In {column.name!r}, years of two digits were taken to start in {year}; "
                     "first_year= (--first-year) changes that"
@@ -234,6 +246,8 @@ class TypeSurvey:
 
     def _spellings(self, column: Evidence) -> dict[str, str | None]:
         respelled: dict[str, str | None] = dict.fromkeys(self._missing)
+        if "labels" in (precedent := self._options.precedents.get(column.name, {})):
+            return dict.fromkeys(respelled.keys() - map(labels.clean, precedent["labels"]))
         if self._options.missing_values is None and labels.na_is_a_place(column.words):
             del respelled["NA"]
         variants = [] if self._options.keep_case else labels.case_variants(column.words)
@@ -250,6 +264,17 @@ class TypeSurvey:
             outcome = "differ only in letter case, and were kept apart"
         self.notes.append(f"In {column.name!r}, {named} {outcome}")
         return respelled
+
+    def precedents(self) -> dict[str, dict[str, Any]]:
+        """How each column of numbers or dates is written, as `Options.precedents` takes it."""
+        return {
+            name: {
+                "style": notation.style,
+                "first_year": notation.first_year,
+                "unit": self._columns[name].unit,
+            }
+            for name, notation in self._chosen.items()
+        }
 
     def check(self, names: Sequence[str]) -> None:
         """Refuse any of these columns that could be read in two ways."""

@@ -128,11 +128,11 @@ def draw(panel: Panel, root: Box, classes: Sequence[Any], *titles: str) -> "Axes
     others = len(classes) - len(colors)
     if others:
         key.append((swatch(_OTHERS), f"{others:,} others"))
-    counts = {box: " | ".join(map(_count, box.counts[: len(colors)])) for box in branches}
+    counts = {box: " | ".join(map(brief, box.counts[: len(colors)])) for box in branches}
     if root.summary is not None:
         counts = {box: box.summary or "" for box in branches}
     elif others or max(map(panel.measure, counts.values())) > (WIDTH - _PAD) * em:
-        counts = {b: f"{_count(b.counts.max())} of {_count(b.counts.sum())}" for b in branches}
+        counts = {b: f"{brief(b.counts.max())} of {brief(b.counts.sum())}" for b in branches}
         titles = (*titles, "Counts are of each box's largest class")
     panel.ax.set_axis_off()
     panel.finish(*titles, key=key)
@@ -188,7 +188,7 @@ def _draw_branch(
     sheet.write(end_x, end_y - 1.5 * _PAD - label_height / 2, "\n".join(label), linespacing=1.1)
 
 
-def _count(value: float) -> str:
+def brief(value: float) -> str:
     """A count or a weight, brief enough for a box."""
     for size, letter in ((1e9, "B"), (1e6, "M")):
         if size <= value < 999 * size:

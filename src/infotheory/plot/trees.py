@@ -10,14 +10,14 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_integer, unit_name
-from infotheory._base.display import amount, percent
+from infotheory._base.display import percent
 from infotheory.counts.contingency import Contingency
 from infotheory.counts.tabulating import tabulate_labeled
 from infotheory.data.variables import SampleOptions
 from infotheory.distributions.marginal import Distribution
 from infotheory.measures.gain import verify_gain
 from infotheory.measures.splits import read_split
-from infotheory.plot.boxes import Box, arrange, capacity, draw, walk
+from infotheory.plot.boxes import Box, arrange, brief, capacity, draw, walk
 from infotheory.plot.inputs import fitted_model
 from infotheory.plot.panel import Panel, largest, showing
 from infotheory.trees.fitted import FittedTree
@@ -179,7 +179,10 @@ def tree(tree: Any, *, max_depth: int | None = None, ax: "Axes | None" = None) -
         f"Class counts, and gain in {'Gini impurity' if model.criterion == 'gini' else 'bits'}"
     ]
     if model.tree.has_amounts:
-        titles = ["Means, and gain in bits", "Bars run from the least mean shown to the greatest"]
+        titles = [
+            "Mean of how many rows, and gain in bits",
+            "Bars run from the least mean shown to the greatest",
+        ]
         _fill_bars([box for box, _, _ in walk(root)], model.tree.scale)
     return draw(panel, root, model.classes, *titles, showing(len(boxes), len(nodes), "nodes"))
 
@@ -206,9 +209,11 @@ def _node(model: FittedTree, node: int) -> Box:
             branch, model.classes[best], counts, percent(counts[best] / counts.sum()), tint=best
         )
     if tree.has_amounts:
-        size = f"n = {amount(record['weight'])}"
+        size = brief(record["weight"])
         box.summary = (
-            size if tree.is_leaf[node] else f"{_mean(model, record['prediction'])} | {size}"
+            f"n = {size}"
+            if tree.is_leaf[node]
+            else f"{_mean(model, record['prediction'])} of {size}"
         )
         box.level = record["prediction"]
     return box
@@ -221,7 +226,7 @@ def _pooled(model: FittedTree, nodes: Array) -> Box:
         records = model.tree.nodes[nodes]
         weight = records["weight"].sum()
         box.level = records["prediction"] @ (records["weight"] / weight)
-        box.summary = f"{_mean(model, box.level)} | n = {amount(weight)}"
+        box.summary = f"{_mean(model, box.level)} of {brief(weight)}"
     return box
 
 

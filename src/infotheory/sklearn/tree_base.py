@@ -1,12 +1,12 @@
 """What the two trees share as scikit-learn estimators."""
 
-import copy
 import dataclasses
 import inspect
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import Bunch
 
@@ -115,7 +115,7 @@ class TreeEstimator(StoredEstimator):
             The rising `ccp_alphas`, with the number of `leaves` at each and their total
             `impurities`.
         """
-        _, training = copy.copy(self)._read(X, y, sample_weight)
+        _, training = clone(self)._read(X, y, sample_weight)
         tree, _ = grow(training, self._growth(), self.n_jobs)
         path = pruning_path(tree)
         return Bunch(

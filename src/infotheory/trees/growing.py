@@ -33,7 +33,7 @@ from infotheory.trees.layout import (
 )
 from infotheory.trees.linking import link_nodes
 from infotheory.trees.scan import Workspace, node_loop, uncompiled_seconds
-from infotheory.trees.targets import read_classes as read_classes, scale_of
+from infotheory.trees.targets import scale_of
 from infotheory.trees.tree import Tree
 
 #: Entries that one call of the kernel scans before it hands back, for threads and Ctrl-C.

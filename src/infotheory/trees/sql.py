@@ -36,6 +36,7 @@ def case_expression(
     tree: Tree, results: Sequence[Any], columns: Sequence[str] | None, table: str | None
 ) -> str:
     """The expression whose value is the item of `results` for the leaf that a row reaches."""
+    tree, results = _without_idle_splits(tree, results)
     names = _column_names(tree, columns, table)
     _check_one_type("the target", [results[leaf] for leaf in np.flatnonzero(tree.is_leaf)])
     for j in tree.used:
@@ -65,6 +66,24 @@ def case_expression(
         yield f"{indent}ELSE {_result(results[node])}"
 
     return "\n".join(["CASE", *branches(0, _INDENT), "END"])
+
+
+def _without_idle_splits(tree: Tree, results: Sequence[Any]) -> tuple[Tree, list[Any]]:
+    """The tree with a leaf for each subtree whose leaves have one result, and its results."""
+    results = list(results)
+    parents = tree.nodes["parent"].tolist()
+    is_idle = np.ones(len(parents), bool)
+    has_result = tree.is_leaf.copy()
+    for node in range(len(parents) - 1, 0, -1):
+        parent = parents[node]
+        if not has_result[parent]:
+            results[parent] = results[node]
+            has_result[parent] = True
+        if not is_idle[node] or results[node] != results[parent]:
+            is_idle[parent] = False
+    smaller, renumbered = tree.collapsed(is_idle)
+    _, kept = np.unique(renumbered, return_index=True)
+    return smaller, [results[node] for node in kept]
 
 
 def _nesting(tree: Tree) -> Array:
