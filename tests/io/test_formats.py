@@ -107,3 +107,103 @@ def test_a_workbook_s_numbers_are_not_read_again_as_text():
     book.save(saved := io.BytesIO())
     found = values(File(io.BytesIO(saved.getvalue())))
     assert found == {"a": [1.125, 2.5, 3.375], "b": [1.125, 2, 3], "c": [0.5, 1.5, 2.5]}
+
+
+GRADES = pd.Categorical(["high", "low", None, "mid"] * 15, ["low", "mid", "high"], ordered=True)
+
+
+@pytest.mark.parametrize("write", [pd.DataFrame.to_parquet, pd.DataFrame.to_feather])
+def test_ordered_categories_keep_their_order_across_chunks(tmp_path, monkeypatch, write):
+    monkeypatch.setattr(readers, "BATCH_BYTES", 256)
+    write(pd.DataFrame({"grade": GRADES}), tmp_path / "table")
+    assert len(list(File(tmp_path / "table").chunks())) > 1
+    grades = File(tmp_path / "table").read()["grade"]
+    assert grades.cat.ordered
+    assert grades.cat.categories.tolist() == ["low", "mid", "high"]
+    assert grades.cat.codes.tolist() == GRADES.codes.tolist()
+
+
+def test_numbered_categories_of_a_feather_file_stay_categories(tmp_path):
+    frame = pd.DataFrame({"zip": pd.Categorical(np.arange(600) % 60), "y": np.arange(600) % 2})
+    frame.to_feather(path := tmp_path / "table")
+    for data in (path, File(path).read()):
+        assert it.rank_features(data, "y").equals(it.rank_features(frame, "y"))
+
+
+def test_an_ordinal_spss_variable_is_in_the_order_of_its_codes(tmp_path):
+    labels = {1: "low", 2: "mid", 3: "high"}
+    pyreadstat.write_sav(
+        pd.DataFrame({"rank": [3, 1, None, 2], "kind": [3, 1, None, 2]}),
+        str(path := tmp_path / "table"),
+        variable_value_labels={"rank": labels, "kind": labels},
+        variable_measure={"rank": "ordinal", "kind": "nominal"},
+    )
+    (chunk,) = File(path).chunks()
+    assert (chunk["rank"].ordered, chunk["kind"].ordered) == (True, False)
+    assert chunk["rank"].labels.tolist() == ["low", "mid", "high"]
+    assert chunk["rank"].values.tolist() == [2, 0, -1, 1]
+
+
+def test_markers_of_missing_values_apply_to_typed_files(tmp_path):
+    columns = {"n": [1, -99, 3], "x": np.float32([-9.9, 2, 3]), "word": ["a", "b", "refused"]}
+    pd.DataFrame(columns).to_parquet(path := tmp_path / "table")
+    frame = File(path, missing_values=[-99, -9.9, "refused"]).read()
+    assert [frame[name].isna().to_numpy().nonzero()[0].tolist() for name in frame] == [
+        [1],
+        [0],
+        [2],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("write", "option"),
+    [
+        ("to_parquet", {"delimiter": ";"}),
+        ("to_parquet", {"skip_lines": [1]}),
+        ("to_feather", {"header": False}),
+        ("to_stata", {"decimal": ","}),
+        ("to_csv", {"sheet": 2}),
+        ("to_json", {"footer": 1}),
+    ],
+)
+def test_an_option_that_the_format_cannot_use_is_refused(tmp_path, write, option):
+    getattr(pd.DataFrame({"a": [1, 2]}), write)(tmp_path / "table")
+    with pytest.raises(ValueError, match=f"{next(iter(option))} .* does not apply"):
+        File(tmp_path / "table", **option).read()
+
+
+def test_a_glob_gives_the_partitions_that_its_wildcards_match(tmp_path):
+    table = pa.table({"site": ["a", "b"], "year": [2023, 2024], "value": [1, 2]})
+    pq.write_to_dataset(table, tmp_path / "run=1", partition_cols=["site", "year"])
+    assert File(tmp_path / "run=1/**/*.parquet").read().to_dict("list") == table.to_pydict()
+
+
+def test_arff_dates_are_dates_and_its_integers_are_not_cut():
+    text = """@relation visits
+@attribute 'first date' DATE "dd/MM/yyyy HH:mm"
+@attribute kind {date, integer}
+@attribute dose integer
+@attribute seen date
+@attribute stamp date "yyyy-MM-dd'T'HH"
+@data
+"02/01/2020 09:30",date,1.5,2021-03-04T05:06:07,2022-01-02T03
+?,integer,2,?,?
+"""
+    frame = File(io.BytesIO(text.encode())).read()
+    dates = map(pd.Timestamp, ["2020-01-02 09:30", "2021-03-04 05:06:07", "2022-01-02 03:00"])
+    assert frame.iloc[0].tolist() == [next(dates), "date", 1.5, *dates]
+    assert frame.iloc[1].isna().tolist() == [True, False, False, True, True]
+    with pytest.raises(ValueError, match="'first date' cannot be read as dates"):
+        File(io.BytesIO(text.replace("02/01", "31/02").encode())).read()
+
+
+def test_a_workbook_s_labels_and_durations_are_as_entered(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["label", "duration"])
+    spans = [datetime.timedelta(hours=20 + 3 * i, seconds=i) for i in range(30)]
+    for i, span in enumerate(spans):
+        book.active.append([[1.125, "low", "high"][i % 3], span])
+    book.save(tmp_path / "book.xlsx")
+    frame = File(tmp_path / "book.xlsx").read()
+    assert set(frame["label"]) == {"1.125", "low", "high"}
+    assert frame["duration"].tolist() == spans

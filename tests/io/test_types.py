@@ -138,7 +138,17 @@ def test_na_is_missing_beside_capitals_that_are_not_places(cells):
 
 
 @pytest.mark.parametrize(
-    "years", [[1955], [2024], [*range(1931, 2005, 8)], [2019, 2030, 2049], [1969, 1970]]
+    "years",
+    [
+        [1955],
+        [2024],
+        [*range(1931, 2005, 8)],
+        [2019, 2030, 2049],
+        [1969, 1970],
+        [1931, 1968, 1999, 2004],
+        [1935, 1940, 1975, 1990, 2008],
+        [*range(1926, 2025)],
+    ],
 )
 def test_years_of_two_digits_keep_their_order(years):
     cells = "|".join(f"31/01/{year % 100:02}" for year in years)

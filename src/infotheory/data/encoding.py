@@ -152,6 +152,10 @@ def concatenated(*parts: Column) -> Column:
         masks = [np.zeros(len(p.values), bool) if p.mask is None else p.mask for p in parts]
         mask = None if all(p.mask is None for p in parts) else np.concatenate(masks)
         return Column(np.concatenate([p.values for p in parts]), mask=mask)
+    first = parts[0]
+    orders = {tuple(p.labels) if p.ordered and p.labels is not None else None for p in parts}
+    if len(orders) == 1 and first.ordered:
+        return first._replace(values=np.concatenate([p.values for p in parts]))
     index: dict[Any, int] = {None: 0}
     codes = []
     for coded in map(encode, parts):

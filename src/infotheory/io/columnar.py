@@ -74,7 +74,9 @@ class ParquetReader(ColumnarReader):
             groups = range(metadata.num_row_groups)
             groups = groups[:: max(1, len(groups) // _PROBE_GROUPS)]
             if metadata.num_rows:
-                self._repetitive = _repetitive_columns(metadata.row_group(0), set(schema.names))
+                # Asking for a dictionary where there is one already would drop its order.
+                plain = {f.name for f in schema if not str(f.type).startswith("dictionary")}
+                self._repetitive = _repetitive_columns(metadata.row_group(0), plain)
                 self.row_bytes = max(map(self._decoded_row_bytes, groups))
             self._describe(schema)
 
@@ -149,7 +151,8 @@ def _cast(array: Any, kind: Any) -> Any:
         return pa.array([None if v is None else str(v) for v in array.to_pylist()], kind)
     if array.type == kind:
         return array
-    if pa.types.is_dictionary(array.type) and kind in (pa.string(), pa.binary()):
+    is_dictionary = pa.types.is_dictionary(array.type)
+    if is_dictionary and kind in (array.type.value_type, pa.string(), pa.binary()):
         return array
     if pa.types.is_decimal(array.type) and pa.types.is_floating(kind):
         # Parsing gives the nearest float, and a direct cast may not.

@@ -16,8 +16,8 @@ from infotheory.data.columns import Column, read_column
 from infotheory.io.columnar import ColumnarReader, FeatherReader, ParquetReader, share_types
 from infotheory.io.delimited import DelimitedReader
 from infotheory.io.json_lines import JsonLinesReader
-from infotheory.io.labels import clean
-from infotheory.io.options import Options
+from infotheory.io.labels import clean, with_missing
+from infotheory.io.options import LAYOUT_OPTIONS, NOTATION_OPTIONS, Options
 from infotheory.io.paths import Part
 from infotheory.io.readers import LeftOutLine, Reader, Scratch, open_text, signature, unpacked
 from infotheory.io.spreadsheets import export_sheet
@@ -50,6 +50,8 @@ class Dataset:
         self._check_alike()
         self._stored_names = self._readers[0].names
         self._partitions = self._read_partitions()
+        used = {name for reader in self._readers for name in reader.uses}
+        options.check_unused(title, used.union(NOTATION_OPTIONS if self._partitions else ()))
         self.names = [*self._stored_names, *self._partitions]
         self._known = set(self.names)
 
@@ -134,7 +136,7 @@ class Dataset:
                     chunk = self._survey.convert(stored, batch)
                 else:
                     chunk = {
-                        name: read_column(f"column {name!r}", values)
+                        name: self._typed_column(name, values)
                         for name, values in zip(stored, batch, strict=True)
                     }
                 rows = len(chunk[stored[0]].values)
@@ -144,6 +146,11 @@ class Dataset:
         self._check_unchanged()
         if empty:
             raise ValueError(f"{self._title} has column names but no rows; pass a file with data")
+
+    def _typed_column(self, name: str, values: Any) -> Column:
+        column = read_column(f"column {name!r}", values)
+        markers = self._options.missing_values
+        return with_missing(column, markers) if markers else column
 
     def _check_unchanged(self) -> None:
         if self.is_stale():
@@ -193,7 +200,9 @@ def _open(part: Part, options: Options, scratch: Scratch) -> Reader:
         copy = scratch.new_path()
         export_sheet(path, title, options, copy)
         exported = dataclasses.replace(options, encoding=None, delimiter=",")
-        return DelimitedReader(copy, title, exported, scratch)
+        sheet = DelimitedReader(copy, title, exported, scratch)
+        sheet.uses = ("sheet", *NOTATION_OPTIONS, *LAYOUT_OPTIONS)
+        return sheet
     with open_text(path, title, options.encoding) as text:
         sample = text.read(_TEXT_SAMPLE)
     statements = (line.lstrip() for line in sample.splitlines())

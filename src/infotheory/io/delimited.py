@@ -26,7 +26,7 @@ from infotheory.io.layout import (
     spaced,
     usual_width,
 )
-from infotheory.io.options import Options
+from infotheory.io.options import LAYOUT_OPTIONS, NOTATION_OPTIONS, Options
 from infotheory.io.readers import (
     Batch,
     LeftOutLine,
@@ -55,6 +55,8 @@ _MOST_NOTES = 50
 
 
 class DelimitedReader(Reader):
+    uses: tuple[str, ...] = ("encoding", "delimiter", *NOTATION_OPTIONS, *LAYOUT_OPTIONS)
+
     def __init__(self, path: str, title: str, options: Options, scratch: Scratch) -> None:
         super().__init__(path, title)
         self._options = options

@@ -25,14 +25,14 @@ class File(Stored):
 
     The formats are delimited text, JSON Lines, workbooks, Parquet, Feather, ARFF, Stata and SPSS.
     An option that is None is worked out from the file. Where the file could be read in two ways,
-    reading it raises a ValueError that names the option to pass. A file that is rewritten is read
-    afresh.
+    reading it raises a ValueError that names the option to pass; so does an option that its format
+    has no use for. A file that is rewritten is read afresh.
 
     Parameters
     ----------
     path : str, path or binary file object
-        A local file, or a glob or a folder of files with the same columns. Within a folder,
-        subfolders such as ``year=2024`` add a column. Text may be gzip, zstd, bz2 or xz.
+        A local file, or a glob or a folder of files with the same columns. Subfolders such as
+        ``year=2024`` add a column. Text may be gzip, zstd, bz2 or xz.
     encoding : str, optional
         The Python codec of text that is not UTF-8, such as "cp1252".
     delimiter : str, optional
@@ -246,7 +246,8 @@ class File(Stored):
         Returns
         -------
         pandas.DataFrame
-            Integers and booleans with gaps have nullable dtypes.
+            Integers and booleans with gaps have nullable dtypes. Categories that the file declares
+            are a Categorical if they are ordered or are not text.
 
         Raises
         ------
@@ -295,6 +296,11 @@ def for_pandas(column: Column) -> Any:
     import pandas as pd
 
     if column.labels is not None:
+        # Plain values would lose a declared order, or turn numbered categories into amounts.
+        if column.ordered or (
+            column.categorical and not all(type(x) is str for x in column.labels)
+        ):
+            return pd.Categorical.from_codes(column.values, list(column.labels), column.ordered)
         return np.append(column.labels, [None])[column.values]
     if column.mask is None:
         return column.values

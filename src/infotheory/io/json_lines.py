@@ -5,6 +5,7 @@ import shutil
 from codecs import BOM_UTF8
 from collections.abc import Iterator, Sequence
 
+from infotheory.io.options import NOTATION_OPTIONS
 from infotheory.io.readers import (
     Batch,
     Reader,
@@ -22,6 +23,8 @@ _FEW_ROWS = 2048
 
 class JsonLinesReader(Reader):
     """Objects on a line each or, with `is_array`, in one JSON array."""
+
+    uses: tuple[str, ...] = ("encoding", *NOTATION_OPTIONS)
 
     def __init__(
         self, path: str, title: str, encoding: str | None, scratch: Scratch, is_array: bool

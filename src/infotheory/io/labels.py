@@ -4,6 +4,11 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Collection
+from contextlib import suppress
+
+import numpy as np
+
+from infotheory.data.columns import Column, read_column
 
 #: Cells that are missing among labels.
 MISSING = {"", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "<NA>", "\\N"}
@@ -22,6 +27,28 @@ _GENOTYPE = re.compile(r"(?:([a-z])/?\1+)+")
 def clean(cell: str) -> str:
     """Without padding, and with one spelling of a space and of each accented letter."""
     return unicodedata.normalize("NFC", cell.strip().replace("\xa0", " "))
+
+
+def with_missing(column: Column, markers: Collection[str]) -> Column:
+    """A typed column in which the labels or numbers that `markers` spell are missing."""
+    numbers = []
+    for marker in markers:
+        with suppress(ValueError):
+            numbers.append(float(marker))
+    if column.labels is not None:
+        marked = {*markers, *numbers}
+        kept = [None if label in marked else label for label in column.labels]
+        relabeled = read_column("a column", [*kept, None]).take(column.values)  # -1 is the last
+        return relabeled._replace(categorical=column.categorical, ordered=column.ordered)
+    if column.values.dtype.kind == "f":
+        with np.errstate(over="ignore"):  # in the column's precision, where -99.9 was rounded
+            absent = np.isin(column.values, np.array(numbers, column.values.dtype))
+        return column._replace(values=np.where(absent, np.nan, column.values))
+    if column.values.dtype.kind in "iu":
+        absent = np.isin(column.values, numbers)
+        if absent.any():
+            return column._replace(mask=absent if column.mask is None else absent | column.mask)
+    return column
 
 
 def na_is_a_place(labels: Collection[str]) -> bool:

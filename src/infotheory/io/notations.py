@@ -25,6 +25,9 @@ _UNIT = re.compile(
 _LONG_INTEGER = 19
 #: Years of two digits are placed so that the middle of their span is no later than this.
 _LATEST_MIDDLE_YEAR = 2045
+_HALF_CENTURY = 50
+#: Fixed, so that a file is read the same way on any day.
+_LATEST_PAST_YEAR = 2030
 
 
 class Notation(NamedTuple):
@@ -127,7 +130,8 @@ _NUMBERS = [*_numbers(".", ","), *_numbers(",", ".")]
 _OTHERS = [
     Notation("bool", "(?i:true|false)"),
     Notation("date", r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d.*)?", "ISO8601"),
-    Notation("time", r"([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,9})?)?"),
+    # With seconds it may be a duration, whose hours go on past a day.
+    Notation("time", r"([01]?\d|2[0-3]):[0-5]\d|\d{1,5}:[0-5]\d:[0-5]\d(\.\d{1,9})?"),
 ]
 _COMPILED = {notation: re.compile(notation.pattern) for notation in _NUMBERS + _OTHERS}
 #: A number in any notation, or a code of digits such as 007.
@@ -164,11 +168,15 @@ def first_year(short_years: Collection[int]) -> int:
     """The earliest of some years of two digits, in full.
 
     They are taken to span as little time as they can, so that a column keeps its order across the
-    turn of a century: 55, 99 and 04 run from 1955 to 2004.
+    turn of a century: 55, 99 and 04 run from 1955 to 2004. Those that span over half a century are
+    taken to lie in the past, as births do: 31, 68, 99 and 04 run from 1931 to 2004.
     """
     years = sorted(short_years)
-    gaps = [(year - years[i - 1]) % 100 or 100 for i, year in enumerate(years)]
-    widest = max(gaps)
-    first = 2000 + years[gaps.index(widest)]
-    middle = first + (100 - widest) / 2
-    return first if middle <= _LATEST_MIDDLE_YEAR else first - 100
+    last_before = dict(zip(years, [years[-1], *years[:-1]], strict=True))
+    spans = {first: (last - first) % 100 for first, last in last_before.items()}
+    first = min(spans, key=spans.__getitem__)
+    if spans[first] <= _HALF_CENTURY:
+        middle = 2000 + first + spans[first] / 2
+        return 2000 + first if middle <= _LATEST_MIDDLE_YEAR else 1900 + first
+    past = [first for first in years if 1900 + first + spans[first] <= _LATEST_PAST_YEAR]
+    return 1900 + min(past, key=spans.__getitem__)

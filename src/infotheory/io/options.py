@@ -7,6 +7,10 @@ from typing import Any
 
 from infotheory._base.checks import check_choice, check_integer
 
+#: The options that say how text writes values, and those that say where the table is in it.
+NOTATION_OPTIONS = ("decimal", "date_order", "first_year")
+LAYOUT_OPTIONS = ("header", "skip_lines", "footer")
+
 
 @dataclass(frozen=True)
 class Options:
@@ -24,6 +28,15 @@ class Options:
     #: How an earlier file wrote some columns: each one's "labels", or its "style", "first_year" and
     #: "unit". Where this file could be read in two ways, it is read as that one was.
     precedents: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    def check_unused(self, title: str, used: Collection[str]) -> None:
+        """Refuse any option that is set and is not among those `used` to read a file."""
+        for name in ("encoding", "delimiter", "sheet", *NOTATION_OPTIONS, *LAYOUT_OPTIONS):
+            if name not in used and getattr(self, name) not in (None, frozenset()):
+                flag = name.replace("_", "-")
+                raise ValueError(
+                    f"{name} (--{flag}) does not apply to the format of {title}; leave it out"
+                )
 
     def __post_init__(self) -> None:
         try:

@@ -1,8 +1,10 @@
 """The local files that a path, a glob or a folder stands for."""
 
 import glob
+import itertools
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -38,8 +40,20 @@ def locate(path: str) -> list[Part]:
     if os.path.isdir(folder):  # its brackets are part of its name
         path = os.path.join(glob.escape(folder), pattern)
     if found := sorted(filter(os.path.isfile, glob.glob(path, recursive=True))):
-        return [Part(match, printable(match), {}) for match in found]
+        # Folders that the pattern spells out are the same for every file, and add no column.
+        fixed = len(list(itertools.takewhile(_is_literal, Path(path).parts)))
+        return [_part(match, Path(match).parts[fixed:-1]) for match in found]
     raise FileNotFoundError(f"{title} is not found; check the path")
+
+
+def _is_literal(step: str) -> bool:
+    return glob.escape(step) == step
+
+
+def _part(path: str, folders: Sequence[str]) -> Part:
+    pairs = [folder.split("=", 1) for folder in folders if "=" in folder]
+    partition = {unquote(key): unquote(value).replace(_HIVE_NULL, "") for key, value in pairs}
+    return Part(path, printable(path), partition)
 
 
 def _in_folder(folder: Path) -> list[Part]:
@@ -54,7 +68,5 @@ def _in_folder(folder: Path) -> list[Part]:
                     "rows; export it as Parquet"
                 )
             continue
-        pairs = [step.split("=", 1) for step in steps[:-1] if "=" in step]
-        partition = {unquote(key): unquote(value).replace(_HIVE_NULL, "") for key, value in pairs}
-        parts.append(Part(str(path), printable(str(path)), partition))
+        parts.append(_part(str(path), steps[:-1]))
     return parts

@@ -40,6 +40,8 @@ class Reader(ABC):
 
     #: Whether values come with their types. If not, batches are Arrow text without nulls.
     typed = False
+    #: The options that its format has a use for, beside `missing_values` and `keep_case`.
+    uses: tuple[str, ...] = ()
     names: list[str]
     #: About how much memory a whole row takes.
     row_bytes: float = 0
@@ -102,7 +104,8 @@ def reading(title: str, *errors: type[Exception]) -> Iterator[None]:
 def not_text(title: str) -> ValueError:
     return ValueError(
         f"{title} is not text in the expected encoding (UTF-8 by default); name the right one, "
-        'such as encoding="cp1252" or "utf-16" (--encoding)'
+        'such as encoding="cp1252" or "utf-16" (--encoding). If it is not text, unpack it or save '
+        "it as CSV or Parquet"
     )
 
 

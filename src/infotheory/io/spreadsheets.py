@@ -1,6 +1,8 @@
 """A sheet of a workbook, as the delimited text that saving it would give."""
 
 import csv
+import datetime
+import itertools
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -21,11 +23,16 @@ def export_sheet(path: str, title: str, options: Options, copy: str) -> None:
             sheet = book.get_sheet_by_name(_choose(book, title, options.sheet))
         rows = sheet.to_python()
     except calamine.CalamineError as error:
-        raise ValueError(f"{title} cannot be read as a workbook: {error}") from None
+        raise ValueError(
+            f"{title} cannot be read as a workbook ({error}); if it is a zip archive, unpack it"
+        ) from None
     marks = [options.decimal or _decimal_mark(column) for column in zip(*rows, strict=True)]
+    # Only beside a comma among digits could 1.125 be taken for thousands.
+    texts = {cell for row in rows for cell in row if isinstance(cell, str)}
+    pad = "," in marks or any(re.search(r"\d,\d", text) for text in texts)
     with open(copy, "w", encoding="utf-8", newline="") as out:
         out.write("\r\n" * (sheet.start[0] if rows else 0))
-        csv.writer(out).writerows(map(_text, row, marks) for row in rows)
+        csv.writer(out).writerows(map(_text, row, marks, itertools.repeat(pad)) for row in rows)
 
 
 def _choose(book: Any, title: str, sheet: str | int | None) -> str:
@@ -49,10 +56,13 @@ def _decimal_mark(column: Iterable[Any]) -> str:
     return "."
 
 
-def _text(cell: Any, decimal: str) -> str:
+def _text(cell: Any, decimal: str, pad: bool) -> str:
+    if isinstance(cell, datetime.timedelta) and cell.days > 0:
+        hours, rest = divmod(cell, datetime.timedelta(hours=1))
+        return f"{hours}{str(rest).removeprefix('0')}"
     if not isinstance(cell, float):
         return " ".join(str(cell).splitlines())
     text = repr(cell).removesuffix(".0")  # a workbook keeps whole numbers as floats too
-    if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text):
-        text += "0"  # so that three decimals cannot be taken for thousands
+    if pad and re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text):
+        text += "0"
     return text.replace(".", decimal)
