@@ -6,20 +6,16 @@ The standard networks are read from INFOTHEORY_TEST_DATA. bnlearn is shown where
 """
 
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import infotheory as it
 from benchmarks import bnlearn
-from tests.structures import (
-    blanket,
-    f1,
-    linked_series,
-    random_network,
-    skeleton,
-    standard_networks,
-)
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from structures import blanket, f1, linked_series, random_network, skeleton, standard_networks
 
 #: Nodes, rows and the most levels of the networks that are drawn.
 DRAWN = [(20, 300, 3), (30, 1000, 2), (30, 1000, 5), (50, 2000, 4), (50, 20_000, 3), (80, 5000, 3)]

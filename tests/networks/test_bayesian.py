@@ -223,3 +223,11 @@ def test_sampling_weights_are_not_rows():
     assert it.aracne_network(noise, **options).empty
     assert it.bayesian_network(noise, **options).empty
     assert it.markov_blanket(noise, 0, **options).empty
+
+
+def test_what_is_left_within_a_bin_admits_no_stand_in():
+    rng = np.random.default_rng(0)
+    amount = rng.normal(size=3000)
+    data = pd.DataFrame(amount[:, None] + 0.5 * rng.normal(size=(3000, 4))).assign(amount=amount)
+    assert list(it.markov_blanket(data, 0).index) == ["amount"]
+    assert len(it.markov_blanket(data, 0, bins=4)) > 1

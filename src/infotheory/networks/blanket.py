@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from infotheory._base.checks import unit
-from infotheory.networks.significance import CountTests, check_alpha
+from infotheory.networks.refining import RefinedTests
+from infotheory.networks.significance import check_alpha
 from infotheory.networks.stepwise import Candidates, select_stepwise
 from infotheory.tables.options import TableOptions
 from infotheory.tables.reading import encode_table
@@ -37,7 +38,8 @@ def markov_blanket(
     In a Bayesian network they are the target's parents, its children and their other parents.
     Columns are added while one is significant given those so far, and dropped when they cease to
     be. Of columns that are copies, one is kept. Missing is a category, numbers and dates with many
-    values are binned, and identifiers count as constants.
+    values are binned, and identifiers count as constants. Unless `bins` is passed, each test is
+    repeated with narrower bins in its condition, lest what is left within a bin admit a column.
 
     Parameters
     ----------
@@ -113,7 +115,7 @@ def markov_blanket(
     # Names settle ties, so that the order of the columns cannot.
     columns = sorted(np.flatnonzero(table.varies()), key=lambda j: repr(table.names[j]))
     candidates = Candidates(np.array(columns, np.int64), alpha / max(len(columns), 1))
-    found = select_stepwise(CountTests(table), table.target, [candidates])
+    found = select_stepwise(RefinedTests(data, options, table), table.target, [candidates])
 
     members = sorted(found, key=lambda j: -found[j].information)
     frame = {
