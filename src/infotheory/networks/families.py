@@ -93,6 +93,8 @@ class Families:
         self._allowed = allowed
         #: For each node, the gain of each family that is better than one with a parent fewer.
         self.gains: list[dict[Parents, float]] = [{} for _ in columns]
+        #: `_undominated` of each node that has gained no family since it was worked out.
+        self._ranked: dict[int, list[Parents]] = {}
         #: The nodes that have been tried as one more parent, for each child and its parents.
         self._tried: dict[tuple[int, Parents], set[int]] = {}
         self._tried_with_all: set[tuple[int, Parents]] = set()
@@ -108,6 +110,8 @@ class Families:
         paying = np.flatnonzero((gains > 0) & self._allowed[child, nodes])
         if candidates is None:
             paying = paying[np.lexsort((nodes[paying], -gains[paying]))[:STRONGEST]]
+        if len(paying):
+            self._ranked.pop(child, None)
         known = self.gains[child]
         before = known[parents]
         for node, gain in zip(nodes[paying].tolist(), gains[paying].tolist(), strict=True):
@@ -135,7 +139,10 @@ class Families:
 
     def choices(self) -> Choices:
         """The families that some order of the nodes would choose, the best first."""
-        ranked = [_undominated(gains) for gains in self.gains]
+        for child, gains in enumerate(self.gains):
+            if child not in self._ranked:
+                self._ranked[child] = _undominated(gains)
+        ranked = [self._ranked[child] for child in range(self.nodes)]
         families = [parents for own in ranked for parents in own]
         gains = [self.gains[child][parents] for child, own in enumerate(ranked) for parents in own]
         children: list[list[int]] = [[] for _ in ranked]

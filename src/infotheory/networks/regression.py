@@ -44,11 +44,17 @@ class LinearTests:
     def __init__(self, columns: Array, strata: Strata) -> None:
         self._model = Gaussian(strata.center(columns))
         self._freedom = strata.freedom
+        #: Every column's information for a target and a condition. All cost little more than one.
+        self._known: dict[tuple[int, frozenset[int]], Array] = {}
 
     def surprises(self, target: int, given: Sequence[int], columns: Array) -> Array:
         if self._freedom <= len(given) + 1:
             return np.zeros(len(columns))
-        return self._model.pairwise_information([target], columns.tolist(), given).ravel()
+        question = (target, frozenset(given))
+        if question not in self._known:
+            every = range(len(self._model.correlation))
+            [self._known[question]] = self._model.pairwise_information([target], every, given)
+        return np.asarray(self._known[question][columns])
 
     def test(self, target: int, given: Sequence[int], column: int, level: float) -> Evidence:
         information = self.surprises(target, given, np.array([column]))

@@ -86,6 +86,8 @@ class CountTests:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._scorer = Scorer(table.rows, subtracts_chance=True)
+        #: Every column's `Information` for a target and a condition, or NaN until it is counted.
+        self._known: dict[tuple[int, frozenset[int]], Array] = {}
 
     def surprises(self, target: int, given: Sequence[int], columns: Array) -> Array:
         information = self._information(target, given, columns)
@@ -105,9 +107,12 @@ class CountTests:
         return Evidence(corrected, pvalues.item())
 
     def _information(self, target: int, given: Sequence[int], columns: Array) -> Information:
-        tiles = tiles_for(self._table, target, given, columns)
-        parts = self._table.scan(tiles, lambda _, counts: counts.information(self._scorer))
-        by_column = np.empty((2, len(self._table.sizes)))
-        for tile, part in zip(tiles, parts, strict=True):
-            by_column[:, tile.seconds] = np.concatenate(part)
+        unknown = np.full((len(Information._fields), len(self._table.sizes)), np.nan)
+        by_column = self._known.setdefault((target, frozenset(given)), unknown)
+        new = columns[np.isnan(by_column[0, columns])]
+        if len(new):
+            tiles = tiles_for(self._table, target, given, new)
+            parts = self._table.scan(tiles, lambda _, counts: counts.information(self._scorer))
+            for tile, part in zip(tiles, parts, strict=True):
+                by_column[:, tile.seconds] = np.concatenate(part)
         return Information(*by_column[:, columns])

@@ -6,7 +6,8 @@ tens of times, and not once for each family.
 """
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,15 @@ _SWEEPS = 100
 _SWEEPS_PER_NODE = 3
 #: Nats by which a graph must be better, so that rounding cannot keep the search going.
 _IMPROVEMENT = 1e-6
+
+
+class _Nearby(NamedTuple):
+    """What surrounds one node in the graph."""
+
+    parents: Parents
+    neighbors: set[int]
+    #: The nodes that are tried as one more parent.
+    candidates: set[int]
 
 
 class Search:
@@ -47,6 +57,7 @@ class Search:
         self._strongest: list[set[int]] = [set().union(*gains) for gains in families.gains]
         self._graph = list(required)
         self._gain = 0.0
+        self._counted: dict[int, _Nearby] = {}
 
     def run(self, restarts: int) -> list[Parents]:
         """Each node's parents. No graph one arc away is better."""
@@ -89,29 +100,34 @@ class Search:
         for child, parents in enumerate(self._graph):
             for parent in parents:
                 neighbors[parent].add(child)
-        candidates = [
-            strongest.union(own, *(neighbors[node] for node in own))
-            for own, strongest in zip(neighbors, self._strongest, strict=True)
-        ]
+        # Most of the graph stays as it was from one round to the next.
+        changed = {}
+        for child, own in enumerate(neighbors):
+            candidates = self._strongest[child].union(own, *(neighbors[node] for node in own))
+            nearby = _Nearby(self._graph[child], own, candidates)
+            if nearby != self._counted.get(child):
+                changed[child] = nearby
+        self._counted |= changed
+
         counted = False
         for size in range(self._max_parents):
-            extensions = list(self._subsets(neighbors, candidates, size))
+            extensions = [
+                Extension(child, parents, nearby.candidates)
+                for child, nearby in changed.items()
+                for parents in self._subsets(child, nearby, size)
+            ]
             if not extensions and size >= self._most_required:
                 break
             counted |= self._families.extend(extensions)
         return counted
 
-    def _subsets(
-        self, neighbors: Sequence[set[int]], candidates: Sequence[set[int]], size: int
-    ) -> Iterator[Extension]:
+    def _subsets(self, child: int, nearby: _Nearby, size: int) -> list[Parents]:
         """The best families of `size` neighbors, and those within the current family."""
-        for child, gains in enumerate(self._families.gains):
-            own = neighbors[child]
-            subsets = sorted(f for f in gains if len(f) == size and own.issuperset(f))
-            best = heapq.nlargest(_BEAM, subsets, key=gains.__getitem__)
-            current = filter(set(self._graph[child]).issuperset, subsets)
-            for parents in (*best, *current):
-                yield Extension(child, parents, candidates[child])
+        gains = self._families.gains[child]
+        within = filter(nearby.neighbors.issuperset, gains)
+        subsets = sorted(parents for parents in within if len(parents) == size)
+        best = heapq.nlargest(_BEAM, subsets, key=gains.__getitem__)
+        return [*best, *filter(set(nearby.parents).issuperset, subsets)]
 
     def _count_distant(self) -> bool:
         """Try every node as one more parent. One may tell nothing until the others are known."""
