@@ -45,6 +45,7 @@ SPECIAL = {
     "partial_information": {"target": "c"},
     "rate_distortion": {"source": [0.5, 0.5], "points": 3},
     "lagged_mutual_information": {"y": Y},
+    "transfer_entropy_network": {"series": FRAME},
     "joint.marginal": {"names": "a"},
     "joint.entropy": {"names": "a"},
     "joint.condition": {"values": {"a": 1}},

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 
 #: Bins are chosen as for a table of this many columns: a child with two parents.
 _DIMENSIONS = 3
-#: The search over orders costs about as much for each pair of columns as counting so many rows.
-_ORDERING_ROWS = 10_000
+#: Each restart costs about as much for each pair of columns as counting so many rows.
+_ORDERING_ROWS = 5000
 
 
 def bayesian_network(
@@ -122,7 +122,7 @@ def bayesian_network(
     """
     unit(base)
     check_alpha(alpha)
-    check_integer("restarts", restarts, 0)
+    restarts = check_integer("restarts", restarts, 0)
     if max_parents is not None:
         check_integer("max_parents", max_parents)
     draws = generator(rng)
@@ -137,8 +137,8 @@ def bayesian_network(
         n_jobs=n_jobs,
         dimensions=_DIMENSIONS,
     )
-    table = encode_table(data, options, lambda width: _check_size(width, 0))
-    _check_size(len(table.names), table.length)
+    table = encode_table(data, options, lambda width: _check_size(width, 0, restarts))
+    _check_size(len(table.names), table.length, restarts)
 
     # Nodes are the columns in an order that their values settle, so their own order is lost.
     pairs = fill_matrix(table, Scorer(table.rows, subtracts_chance=False), None, 1)
@@ -162,11 +162,11 @@ def bayesian_network(
     return _arc_frame(table, columns, graph, known, base)
 
 
-def _check_size(columns: int, rows: int) -> None:
+def _check_size(columns: int, rows: int, restarts: int) -> None:
     check_steps(
-        columns**2 * (rows + _ORDERING_ROWS),
+        columns**2 * (rows + restarts * _ORDERING_ROWS),
         f"a network of {columns:,} columns",
-        "pass fewer columns, such as the best from rank_features, or a sample of the rows",
+        "pass fewer columns, such as the best from rank_features, or fewer rows or restarts",
     )
 
 

@@ -199,7 +199,8 @@ def _check_search(subsets: Subsets, columns: int, largest: int) -> None:
 def _are_measured(data: Any, table: Table) -> bool:
     varies = table.varies()
     are_complete = (table.treated_as[varies] == BINNED).all() and not table.missing[varies].any()
-    return bool(are_complete) and _is_dense_in_memory(data)
+    has_special_values = any(table.special.values())
+    return bool(are_complete) and not has_special_values and _is_dense_in_memory(data)
 
 
 def _is_dense_in_memory(data: Any) -> bool:

@@ -5,27 +5,25 @@ from collections.abc import Hashable
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory.data.columns import Column, as_ordered
+from infotheory.data.columns import Column
+from infotheory.data.plan import read_amounts
 
 
 def read_numbers(name: Hashable, column: Column, remedy: str) -> Array:
-    """`as_floats` of a user's column, which must hold finite amounts."""
-    if as_ordered(column) is None:
+    """The column's amounts as floats, with NaN where one is missing."""
+    amounts = read_amounts(column, few=1)
+    if amounts is None:
         raise ValueError(f"{name!r} holds labels, and this estimator needs numbers; {remedy}")
-    values = as_floats(column)
+    if amounts.strays:
+        raise ValueError(
+            f"{name!r} has text among its numbers, such as {next(iter(amounts.strays))!r}; replace "
+            "it with a number or a missing value"
+        )
+    values = amounts.values.astype(np.float64)
+    if amounts.absent is not None:
+        values[amounts.absent] = np.nan
     if np.isinf(values).any():
         raise ValueError(f"{name!r} has an infinite value; replace it with a finite one")
-    return values
-
-
-def as_floats(column: Column) -> Array:
-    """A column of amounts as floats, with NaN where one is missing."""
-    ordered = as_ordered(column)
-    assert ordered is not None
-    values = ordered.values.astype(np.float64)
-    missing = column.missing()
-    if missing is not None:
-        values[missing] = np.nan
     return values
 
 

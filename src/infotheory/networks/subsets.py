@@ -82,11 +82,15 @@ class CountedSubsets:
         return math.log(self._table.rows) - self._mean_terms(subsets, self._entropy_terms)
 
     def df(self, subsets: Array) -> Array:
-        return np.asarray(self._table.sizes[self._columns[subsets]].prod(axis=1, dtype=np.float64))
+        # (a − 1)(b − 1) is greatest where the two parts have equally many outcomes.
+        return np.asarray((np.sqrt(self._cells(subsets)) - 1) ** 2)
 
     def unseen(self, subsets: Array) -> Array:
         """Good and Turing's estimate: the share of rows that are alone in their cell."""
         return self._mean_terms(subsets, self._scorer(lambda counts: counts == 1))
+
+    def _cells(self, subsets: Array) -> Array:
+        return np.asarray(self._table.sizes[self._columns[subsets]].prod(axis=1, dtype=np.float64))
 
     def _scorer(self, term: Callable[[Array], Array] | None) -> Scorer:
         """A scorer that sums `term` of each count, or else c ln c."""
@@ -101,7 +105,7 @@ class CountedSubsets:
         Subsets that differ only in their last column share a tile.
         """
         totals = np.full(len(subsets), np.nan)
-        counted = np.flatnonzero(self.df(subsets) <= self._most_cells)
+        counted = np.flatnonzero(self._cells(subsets) <= self._most_cells)
         if not len(counted):
             return totals
         columns = self._columns[subsets]

@@ -6,13 +6,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from infotheory._base.arrays import Array, check_fits
-from infotheory.data.columns import Column, as_ordered
+from infotheory.data.columns import Column
 from infotheory.data.frames import read_table
-from infotheory.data.plan import FEW_VALUES
+from infotheory.data.plan import FEW_VALUES, read_amounts
 from infotheory.data.variables import SampleOptions
 from infotheory.estimators.registry import get_estimator
 from infotheory.networks.limits import check_steps
-from infotheory.networks.numbers import as_floats, autocorrelation
+from infotheory.networks.numbers import autocorrelation, read_numbers
 from infotheory.tables.engine.table import Table
 from infotheory.tables.options import TableOptions
 from infotheory.tables.reading import encode_table
@@ -63,9 +63,12 @@ class Windows(NamedTuple):
             raise ValueError("one trial shares its clock with no other; pass time_locked=False")
 
         times = _whole_windows(record, longest)
-        wandering = [j for j, column in enumerate(columns) if _wanders(column, times)]
-        for j in wandering:
-            columns[j] = _increments(columns[j])
+        wandering = []
+        for j, name in enumerate(names):
+            changes = _changes_if_wandering(name, columns[j], times)
+            if changes is not None:
+                columns[j] = changes
+                wandering.append(j)
         if wandering:
             times = _whole_windows(record, longest + 1)
         order = sorted(range(len(names)), key=lambda j: repr(names[j]))
@@ -118,15 +121,12 @@ def _whole_windows(record: Record, longest: int) -> Array:
     return np.arange(record.total)[Embedding([{"series": range(longest + 1)}], {}).times(record)]
 
 
-def _wanders(column: Column, times: Array) -> bool:
-    """Whether a series may be a random walk. Any two of those seem to drive each other."""
-    if as_ordered(column) is None:
-        return False
-    values = as_floats(column)
+def _changes_if_wandering(name: Hashable, column: Column, times: Array) -> Column | None:
+    """The steps of a series that may be a random walk. Any two walks seem to drive each other."""
+    if read_amounts(column, FEW_VALUES) is None:
+        return None
+    values = read_numbers(name, column, "pass numbers")
     is_persistent = autocorrelation(values, times) > max(_PERSISTENT, 1 - _UNIT_ROOT / len(times))
-    return is_persistent and len(np.unique(values[times])) > FEW_VALUES
-
-
-def _increments(column: Column) -> Column:
-    values = as_floats(column)
-    return Column(np.diff(values, prepend=values[0]))
+    if is_persistent and len(np.unique(values[times])) > FEW_VALUES:
+        return Column(np.diff(values, prepend=values[0]))
+    return None
