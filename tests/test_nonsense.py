@@ -85,8 +85,8 @@ NONSENSE = [
 ]
 
 
-def fit_tree(X, y, sample_weight=None, **options):
-    tree = it.TreeClassifier(**options).fit(X, y, sample_weight)
+def fit_tree(X, y, sample_weight=None, groups=None, **options):
+    tree = it.TreeClassifier(**options).fit(X, y, sample_weight, groups)
     return tree.predict_proba(X), tree.nodes_, tree.rules()
 
 

@@ -34,7 +34,7 @@ _MOST_COUNTED = 1000
 #: Cells that are written at a time. With many classes, a chunk of input makes far more.
 _CELLS = 2**22
 #: Those of a tree that was not fitted by the command.
-_NO_CONVENTIONS = {"missing_values": None, "keep_case": False, "precedents": {}}
+_NO_CONVENTIONS: dict[str, Any] = {"missing_values": None, "keep_case": False, "precedents": {}}
 
 
 def write(

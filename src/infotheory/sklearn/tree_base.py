@@ -53,7 +53,8 @@ class TreeEstimator(StoredEstimator):
         for kind in type(self).__mro__:
             if TreeEstimator in kind.__bases__:
                 options = inspect.signature(kind).parameters
-                vars(self).update({name: option.default for name, option in options.items()})
+                for name, option in options.items():
+                    setattr(self, name, option.default)
         super().__setstate__(state)
         model = state.get("model_")
         if model is not None and not isinstance(model, FittedTree):  # version 1 stored that itself
