@@ -1,7 +1,7 @@
 """Seeded simulations of `rank_features`: its size and power, and what its bins keep.
 
-Run ``python -m benchmarks.calibration_tables [PART] ...`` with parts from columns, conditions,
-weights and kept. Each prints a Markdown table.
+Run ``python -m benchmarks.calibration_tables [PART] ...`` with parts from columns, rare,
+conditions, weights and kept. Each prints a Markdown table.
 """
 
 import sys
@@ -107,13 +107,13 @@ def _rejected(ranking):
     return is_significant[:NOISE].mean(), is_significant[NOISE:].mean()
 
 
-def column_rates(kind, rows, runs):
+def column_rates(kind, rows, runs, cut=0.5):
     """The size and the power for one kind of column."""
     rates = []
     for rng in np.random.default_rng(0).spawn(runs):
         signal = rng.normal(size=rows)
         X = COLUMNS[kind](rng, _latent(rng, signal, 5))
-        rates.append(_rejected(it.rank_features(X, signal > 0.5, rng=rng)))
+        rates.append(_rejected(it.rank_features(X, signal > cut, rng=rng)))
     return np.mean(rates, axis=0)
 
 
@@ -182,11 +182,17 @@ def _rates(simulate):
 
 
 PARTS = {
-    "columns": ("Column", COLUMNS, {100: 20, 1000: 20, 10_000: 20}, _rates(column_rates)),
+    "columns": ("Column", COLUMNS, {100: 40, 1000: 40, 10_000: 20}, _rates(column_rates)),
+    "rare": (
+        "Column, against a 4% class",
+        COLUMNS,
+        {200: 20, 2000: 20},
+        _rates(lambda *design: column_rates(*design, cut=1.75)),
+    ),
     "conditions": (
         "Condition",
         CONDITIONS,
-        {100: 30, 1000: 20, 10_000: 10, 100_000: 4},
+        {100: 40, 1000: 20, 10_000: 10, 100_000: 3},
         _rates(condition_rates),
     ),
     "weights": ("Weights", WEIGHTS, {300: 40, 3000: 40}, _rates(weight_rates)),

@@ -85,9 +85,20 @@ def ranking():
         )
 
 
+def ranking_amounts():
+    rng = np.random.default_rng(0)
+    for rows, columns, digits in ((20_000, 50, 12), (200, 2000, 2)):
+        X = rng.normal(size=(rows, columns)).round(digits)
+        y = X[:, 0] + rng.normal(size=rows) > 0
+        peer = Peer("scikit-learn", lambda X=X, y=y: mutual_info_classif(X, y), 40, None)
+        name = f"Ranking with p-values, {rows:,} × {columns:,} floats of {digits} decimals"
+        yield Job(name, lambda X=X, y=y: it.rank_features(X, y).score, [peer], True)
+
+
 def jobs():
     yield all_pairs(10_000, 1000, 3, 30, 40)
     yield all_pairs(10_000, 500, 16, 5, 6)
     yield from selection()
     yield from interactions()
     yield from ranking()
+    yield from ranking_amounts()

@@ -149,7 +149,9 @@ def rank_by_margins(
     found = Information(plugin, chance)
     choice = Choice.among(found, deviation, partitions.offered)
     chosen = counts.merged(partitions.apart_at(choice.depth))
-    pvalues = chosen.pvalues(_at(plugin / inflation, choice.depth), seed)
+    # Ties give every column margins of its own, so fine bins would need shuffles for each.
+    is_fine = choice.depth > COARSE
+    pvalues = chosen.quick_pvalues(_at(plugin / inflation, choice.depth), seed, is_fine)
     return choice.ranked(found, _best_of(pvalues, partitions.offered.sum(axis=0)), partitions)
 
 

@@ -17,12 +17,17 @@ from infotheory.counts import formulas
 from infotheory.counts.contingency import Contingency
 from infotheory.data.encoding import Coded
 from infotheory.estimators.chance import expected_information
+from infotheory.inference.null_distributions import ChiSquared, Gamma
 from infotheory.inference.pvalues import automatic, pvalues_by_margins
-from infotheory.inference.shuffling import Shuffler
+from infotheory.inference.shuffling import Shuffler, Stratum
 from infotheory.inference.stratified import Strata
 from infotheory.tables.engine.scores import Information, Scorer
 from infotheory.tables.engine.tiles import Tile, starts_of
 from infotheory.tables.engine.weighting import effective_counts
+
+#: With fewer degrees of freedom, or further out, a statistic is too lumpy for a gamma fit.
+_LEAST_DF_TO_FIT = 4
+_LEAST_FITTED_PVALUE = 0.01
 
 
 class Axis(enum.IntEnum):
@@ -101,6 +106,10 @@ class TileCounts(abc.ABC):
         for table, nats in zip(map(self.effective, tables), information, strict=True):
             pvalues.append(automatic(table.total * nats, Strata.of(table), table, shuffler).values)
         return np.concatenate(pvalues)
+
+    def quick_pvalues(self, information: Array, seed: int, may_fit: Array) -> Array:
+        """As `pvalues`, but the columns marked `may_fit` may get a fit in place of shuffles."""
+        return self.pvalues(information, seed)
 
     def effective(self, table: Contingency) -> Contingency:
         """One of these tables in independent rows, whose margins give chance and tests."""
@@ -198,13 +207,31 @@ class DenseCounts(TileCounts):
         if self.table.shape[Axis.GIVEN] > 1:
             return super().pvalues(information, seed)
         # With one stratum the margins settle the null distribution, so all are tested at once.
+        return pvalues_by_margins(information, *self._effective_margins(), seed)
+
+    def quick_pvalues(self, information: Array, seed: int, may_fit: Array) -> Array:
+        if self.table.shape[Axis.GIVEN] > 1 or not may_fit.any():
+            return self.pvalues(information, seed)
+        margins, classes = self._effective_margins()
+        chi_squared = ChiSquared.of_margins(margins, classes)
+        fits = may_fit & (chi_squared.df >= _LEAST_DF_TO_FIT) & ~chi_squared.is_accurate()
+        pvalues = np.empty(len(margins))
+        pvalues[~fits] = pvalues_by_margins(information[~fits], margins[~fits], classes, seed)
+        sorted_classes = np.sort(classes).tolist()
+        for i in np.flatnonzero(fits):
+            stratum = Stratum.of(np.sort(margins[i]).tolist(), sorted_classes)
+            pvalues[i] = _fitted_pvalue(information[i] * stratum.n, stratum)
+        return pvalues
+
+    def _effective_margins(self) -> tuple[Array, Array]:
+        """The counts of each second column's levels, padded with zeros, and of the classes."""
         sizes = np.diff(self.second_starts)
         margins = np.zeros((len(sizes), sizes.max()), np.int64)
         is_level = np.arange(sizes.max()) < sizes[:, None]
         margins[is_level] = self.table.sum(axis=(Axis.FIRST, Axis.GIVEN, Axis.TARGET))
-        margins = effective_counts(margins, self.count_per_row)
-        classes = effective_counts(self._target_margins().ravel(), self.count_per_row)
-        return pvalues_by_margins(information, margins, classes, seed)
+        classes = self._target_margins().ravel()
+        per_row = self.count_per_row
+        return effective_counts(margins, per_row), effective_counts(classes, per_row)
 
     def _effective_levels(self, levels: Array, strata_rows: Array) -> Array:
         """`effective_counts` of each pair's levels, so that no pair depends on the others."""
@@ -309,6 +336,18 @@ class SparseCounts(TileCounts):
     def _move_first(self, to: Axis) -> Self:
         axes = {**self.axes, Axis.FIRST: [], to: self._axes_of([Axis.FIRST, to])}
         return dataclasses.replace(self, axes=axes)
+
+
+def _fitted_pvalue(statistic: float, stratum: Stratum) -> float:
+    """By the gamma fit where that is good, and by its bound further out."""
+    gamma = Gamma.fit([stratum])
+    if not gamma.shape > 0:  # every shuffle gives the same table
+        return 1.0
+    statistics = np.array([statistic])
+    tail = float(gamma.tail(statistics).item())
+    if tail >= _LEAST_FITTED_PVALUE:
+        return tail
+    return min(float(gamma.bound(statistics, stratum.df).item()), _LEAST_FITTED_PVALUE)
 
 
 def dense_counts(tile: Tile, sizes: Array, table: Array, count_per_row: float) -> DenseCounts:
