@@ -11,7 +11,8 @@ from hypothesis import given, strategies as st
 from scipy import sparse
 
 import infotheory as it
-from infotheory.data.levels import find_levels
+from infotheory.data.columns import read_column
+from infotheory.data.levels import find_levels, rounded_together
 from infotheory.data.partitions import COARSE, FINE, USUAL, cut_columns
 from infotheory.io import readers
 
@@ -131,6 +132,7 @@ def test_rounding_error_is_no_signal():
 def test_floats_are_one_value_only_if_rounding_parts_them(pair, bits, form):
     x = form(pair * 20)
     assert it.entropy(x) == bits
+    assert len(set(rounded_together(read_column("x", x)).values)) == 2**bits
     assert it.describe_columns({"x": x}).entropy["x"] == pytest.approx(bits)
 
 

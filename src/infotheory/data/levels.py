@@ -85,6 +85,20 @@ def find_levels(ordered: Array, repeats: Array | None, starts: Array) -> Levels:
     return Levels(values, below, firsts.searchsorted(starts), missing)
 
 
+def rounded_together(column: Column) -> Column:
+    """The column, with floats that only rounding error parts replaced by one of them."""
+    if column.labels is not None:
+        leaders = rounding_leaders(column._replace(values=np.arange(len(column.labels))))
+        if leaders is None:
+            return column
+        return column._replace(values=np.append(leaders, -1)[column.values])
+    if column.values.dtype.kind != "f":
+        return column
+    distinct, positions = np.unique(column.values, return_inverse=True)
+    leaders = rounding_leaders(Column(distinct))
+    return column if leaders is None else column._replace(values=distinct[leaders][positions])
+
+
 def rounding_leaders(outcomes: Column) -> Array | None:
     """For distinct outcomes, the position of the one that stands for each. None if all stand alone.
 
