@@ -87,7 +87,7 @@ class PairwiseModel(NamedTuple):
     def _degrees_of_freedom(self) -> int:
         """Exact where every cell is possible, and otherwise on the safe side."""
         possible = self.expected > 0
-        margins = [possible.any(axis=axis) for axis in _VARIABLES]
+        margins = [np.asarray(possible.any(axis=axis)) for axis in _VARIABLES]
         of_b_y, of_a_y, of_a_b = margins
         levels = [of_a_b.any(axis=2), of_b_y.any(axis=2), of_a_y.any(axis=1)]
         if_full = np.prod([occurs.sum(axis=1) - 1 for occurs in levels], axis=0)

@@ -75,17 +75,16 @@ class Copies:
     def preferred(self, candidates: Array) -> Array:
         """The candidates but for copies, and but for near copies if another one shows promise."""
         fresh = candidates & ~self._is_exact
-        novel = fresh & ~self._are_near(self._is_near, self._gain_if_alike)
+        is_near = self._is_near | (self._gain_if_alike < _LEAST_GAIN_IF_ALIKE * self._most_gain)
+        novel = fresh & ~is_near
         if (novel & self._is_promising).any():
             return np.asarray(novel)
         return np.asarray(fresh if fresh.any() else candidates)
 
     def only_refine_bins(self) -> Array:
-        """The near copies of binned columns. A test finds in them what the bins missed."""
-        return self._are_near(self._is_near_binned, self._gain_if_alike_binned)
-
-    def _are_near(self, is_explained: Array, gain_if_alike: Array) -> Array:
-        return np.asarray(is_explained | (gain_if_alike < _LEAST_GAIN_IF_ALIKE * self._most_gain))
+        """Those that gain no more over a binned column than its bins miss, which a test finds."""
+        gains_little = self._gain_if_alike_binned < _LEAST_GAIN * self._most_gain
+        return np.asarray(self._is_near_binned | gains_little)
 
     def _is_beyond_chance(self, information: Information, tries: int) -> Array:
         """A screen that under one of so many tries passes, by Laurent and Massart's χ² bound."""
