@@ -166,6 +166,15 @@ def test_effects_that_add_up_have_synergy_and_no_interaction():
     assert it.find_interactions(X, crossed)["interaction_qvalue"].item() < 1e-9
 
 
+@pytest.mark.parametrize("rows_a_site", [2, 8])
+def test_many_small_levels_make_no_interaction(rows_a_site):
+    rng = np.random.default_rng(0)
+    site = rng.permutation(16_000) // rows_a_site
+    a = rng.integers(2, size=len(site))
+    found = it.find_interactions({"site": site, "a": a}, logistic(a, rng), categorical="site")
+    assert found["interaction_qvalue"].item() > 0.05
+
+
 def test_a_weak_product_comes_first():
     wins = 0
     for seed in range(20):

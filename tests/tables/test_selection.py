@@ -129,6 +129,15 @@ def test_a_copy_adds_nothing_however_many_picks_lie_between():
     assert (last.name, last["added"], last["pvalue"]) == ("again", 0, 1)
 
 
+def test_the_copy_of_a_column_of_many_levels_adds_nothing():
+    rng = np.random.default_rng(0)
+    site, a = rng.integers([[600], [2]], size=(2, 4000))
+    y = site % 2 + a + rng.integers(2, size=4000) > 1
+    data = {"site": site, "a": a, "copy": site}
+    chosen = it.select_features(data, y, k="auto", categorical=list(data))
+    assert set(chosen.index) == {"site", "a"}
+
+
 def test_scores_fall_as_the_columns_matter_less():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(5000, 5))

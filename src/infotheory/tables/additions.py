@@ -140,9 +140,10 @@ class Assessor:
             joint = counts.information(self._plugin).plugin
             shared = self._singles.shared(tile, counts, joint, self._plugin)
             df = (table.sizes[feature] - 1) * (table.sizes[tile.seconds] - 1)
-            bias = df * table.sizes[table.given] / (2 * table.effective_rows)
+            df_a_row = df * table.sizes[table.given] / table.effective_rows
             closeness = np.maximum(
-                shared.overall - bias, shared.within_target - bias * table.sizes[table.target]
+                shared.overall - _rough_chance(df_a_row),
+                shared.within_target - _rough_chance(df_a_row * table.sizes[table.target]),
             )
             found[feature].update(zip(tile.seconds.tolist(), closeness.ravel(), strict=True))
 
@@ -228,6 +229,11 @@ class _Strata(NamedTuple):
         free = variances > _RANK_TOLERANCE * max(variances[-1], 1)
         statistic = ((total @ directions[:, free]) ** 2 / variances[free]).sum()
         return _chi_squared_tail(free.sum(), statistic)
+
+
+def _rough_chance(df_a_row: Array) -> Array:
+    """Plug-in information by chance is df / 2n in a full table, and ln(df / n) in an empty one."""
+    return np.asarray(np.arcsinh(df_a_row / 2))
 
 
 def _multinomial_covariances(shares: Array) -> Array:

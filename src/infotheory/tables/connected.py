@@ -5,6 +5,7 @@ same three two-way margins, fitted within each stratum (Schneidman, Still, Berry
 Arrays of counts have the axes (..., stratum, A, B, Y).
 """
 
+import itertools
 import math
 from typing import NamedTuple
 
@@ -77,6 +78,7 @@ class PairwiseModel(NamedTuple):
         possible = self.expected > 0
         expected = self.expected[possible]
         pearson = ((self.observed[possible] - expected) ** 2 / expected).sum()
+        pearson /= self._pearson_inflation()
         # G is too large where cells expect a few rows, and Pearson's X² where they expect far less.
         statistic = min(2 * rows * self.interaction(), pearson)
         noncentrality = 2 * rows * self._left_by_bins() if is_binned else 0.0
@@ -93,6 +95,16 @@ class PairwiseModel(NamedTuple):
         if_full = np.prod([occurs.sum(axis=1) - 1 for occurs in levels], axis=0)
         fixed = np.max([margin.sum(axis=(1, 2)) for margin in margins], axis=0)
         return int(np.minimum(if_full, possible.sum(axis=_VARIABLES) - fixed).sum())
+
+    def _pearson_inflation(self) -> float:
+        """Fitting a level of m rows raises the mean of its X² by m / (m − 1) (Haldane, 1940)."""
+        inflation = 1.0
+        for others in itertools.combinations(_VARIABLES, 2):
+            rows = self.observed.sum(axis=others)
+            rows = np.maximum(rows[rows > 1], 2)  # weights can make a level a row and a half
+            if len(rows):
+                inflation *= float(np.mean(rows / (rows - 1)))
+        return inflation
 
     def _left_by_bins(self) -> float:
         model = Contingency.from_array(self.expected)
