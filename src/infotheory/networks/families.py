@@ -139,9 +139,9 @@ class Families:
 
     def choices(self) -> Choices:
         """The families that some order of the nodes would choose, the best first."""
-        for child, gains in enumerate(self.gains):
+        for child in range(self.nodes):
             if child not in self._ranked:
-                self._ranked[child] = _undominated(gains)
+                self._ranked[child] = _undominated(self.gains[child])
         ranked = [self._ranked[child] for child in range(self.nodes)]
         families = [parents for own in ranked for parents in own]
         gains = [self.gains[child][parents] for child, own in enumerate(ranked) for parents in own]

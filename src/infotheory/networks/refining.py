@@ -36,7 +36,7 @@ class RefinedTests:
 
     def surprises(self, target: int, given: Sequence[int], columns: Array) -> Array:
         each = [self._coarse, *self._finer(given)]
-        return np.min([tests.surprises(target, given, columns) for tests in each], axis=0)
+        return np.asarray(np.min([tests.surprises(target, given, columns) for tests in each], 0))
 
     def test(self, target: int, given: Sequence[int], column: int, level: float) -> Evidence:
         found = self._coarse.test(target, given, column, level)

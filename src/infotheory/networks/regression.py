@@ -76,8 +76,9 @@ class AdditiveTests:
         self._products = (flat @ flat.T).reshape(len(features), CURVES, len(features), CURVES)
         self._are_labels = are_labels
         self._strata = strata
+        self._rows = flat.shape[1]
         rng = np.random.default_rng(SEED)
-        self._jitter = _NEGLIGIBLE * rng.random((2, features.shape[-1]))
+        self._jitter = _NEGLIGIBLE * rng.random((2, self._rows))
 
     def surprises(self, target: int, given: Sequence[int], columns: Array) -> Array:
         information, df, freedom = self._information(target, given, columns)
@@ -96,7 +97,7 @@ class AdditiveTests:
         width = len(given) * CURVES
         of_given = self._products[given].reshape(width, len(self._features), CURVES)
         whitening = _inverse_roots(of_given[:, given].reshape(width, width))
-        basis = whitening.T @ self._features[given].reshape(width, self._features.shape[-1])
+        basis = whitening.T @ self._features[given].reshape(width, self._rows)
         freedom = self._strata.freedom - np.count_nonzero(whitening.any(axis=0))
 
         # The products of each column's features with each other, once `given` is regressed out.
@@ -106,7 +107,7 @@ class AdditiveTests:
         if len(columns) == 1:
             overlaps = self._features[columns] @ residuals.T
         else:  # picking many columns would copy them
-            overlaps = self._features.reshape(-1, self._features.shape[-1]) @ residuals.T
+            overlaps = self._features.reshape(-1, self._rows) @ residuals.T
             overlaps = overlaps.reshape(len(self._features), CURVES, -1)[columns]
 
         roots = _inverse_roots(own)
