@@ -89,7 +89,11 @@ from .measures.pointwise import (
     pointwise_mutual_information as pointwise_mutual_information,
     specific_information as specific_information,
 )
+from .networks.bayesian import bayesian_network as bayesian_network
+from .networks.blanket import markov_blanket as markov_blanket
+from .networks.multiplets import find_multiplets as find_multiplets
 from .networks.pairwise import aracne_network as aracne_network, chow_liu_tree as chow_liu_tree
+from .networks.transfer import transfer_entropy_network as transfer_entropy_network
 from .sklearn.regressor import TreeRegressor as TreeRegressor
 from .sklearn.selection import (
     FeatureSelector as FeatureSelector,
