@@ -46,6 +46,7 @@ SPECIAL = {
     "rate_distortion": {"source": [0.5, 0.5], "points": 3},
     "lagged_mutual_information": {"y": Y},
     "transfer_entropy_network": {"series": FRAME},
+    "information_over_time": {"responses": np.column_stack([X, Y]), "stimulus": Y},
     "joint.marginal": {"names": "a"},
     "joint.entropy": {"names": "a"},
     "joint.condition": {"values": {"a": 1}},

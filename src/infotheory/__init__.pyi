@@ -113,6 +113,7 @@ from .timeseries.measures import (
     entropy_rate as entropy_rate,
     transfer_entropy as transfer_entropy,
 )
+from .timeseries.over_time import information_over_time as information_over_time
 from .timeseries.surrogates import (
     lagged_mutual_information_test as lagged_mutual_information_test,
     transfer_entropy_test as transfer_entropy_test,

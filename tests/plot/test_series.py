@@ -34,3 +34,16 @@ def test_significant_lags_are_ringed():
 def test_other_results_are_refused():
     with pytest.raises(TypeError, match="lagged_mutual_information"):
         lagged_information([0.1, 0.2])
+
+
+def test_significant_runs_are_shaded_between_the_edges_of_their_bins():
+    stimulus = np.arange(60) % 2
+    responses = np.random.default_rng(0).normal(size=(60, 10))
+    responses[:, [3, 4, 9]] += 5 * stimulus[:, np.newaxis]
+    result = it.information_over_time(responses, stimulus, correction="max")
+    ax = it.plot.information_over_time(result.set_axis(10 * result.index).rename_axis("$ms$"))
+    spans = [(patch.get_x(), patch.get_x() + patch.get_width()) for patch in ax.patches]
+    assert spans == [(25, 45), (85, 95)]
+    assert ax.get_xlabel() == r"\$ms\$"
+    named = it.plot.information_over_time(result.set_axis(list("abcdefghij")))
+    assert named.get_xticklabels()[-1].get_text() == "j"

@@ -1,12 +1,20 @@
 """How many independent rows a table stands for, which tests, intervals and corrections need."""
 
-from typing import NamedTuple, cast
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
+from infotheory._base.arrays import Array
 from infotheory.counts.contingency import Contingency
 from infotheory.counts.tabulating import Counted, count_rows, tabulate
 from infotheory.data.variables import Variables
+
+Use: TypeAlias = Literal["estimate", "test", "interval"]
+
+#: Keeps the reciprocals of shares, and their products, in range.
+_LEAST_SHARE = 1e-100
+#: A cell whose squared weights make up this share of its weight squared holds, in effect, one row.
+_NEARLY_ALL = 0.999
 
 
 class Sample(NamedTuple):
@@ -16,9 +24,13 @@ class Sample(NamedTuple):
     #: Whole counts in about the same proportions. Without sampling weights, `table` itself.
     effective: Contingency
     is_weighted: bool = False
+    #: How many times as much a test's statistic varies as that of `effective` would.
+    dispersion: float = 1.0
 
 
-def tabulate_sample(variables: Variables, purpose: str, estimator_remedy: str = "") -> Sample:
+def tabulate_sample(
+    variables: Variables, purpose: str, estimator_remedy: str = "", *, use: Use = "estimate"
+) -> Sample:
     """As `tabulate`, for a `purpose` whose result depends on the number of rows."""
     distribution = cast(Counted | None, variables.distribution)
     if distribution is not None and not distribution.is_counted:
@@ -28,9 +40,10 @@ def tabulate_sample(variables: Variables, purpose: str, estimator_remedy: str = 
         )
     table = tabulate(variables, estimator_remedy)
     if _has_sampling_weights(variables, purpose):
-        return Sample(
-            table, _with_total(table, _effective_rows(variables, table)), is_weighted=True
-        )
+        design = _Design(variables, table)
+        rows = design.total / design.effect(use)
+        effective = _with_total(table, rows)
+        return Sample(table, effective, is_weighted=True, dispersion=design.dispersion())
     if type(table.total) is not int or table.total >= 2**53:
         raise ValueError(
             f"{purpose} depends on the number of rows, so it needs whole counts with a total "
@@ -61,31 +74,86 @@ def weight_kind_error(purpose: str) -> ValueError:
     )
 
 
-def _effective_rows(variables: Variables, table: Contingency) -> float:
-    """The total weight over the design effect, which is the larger of two.
+class _Design:
+    """The weights of each cell, from which follow the design effects of statistics.
 
-    Kish's (1965) holds where the weights are unrelated to the variables. Rao and Scott's (1981)
-    gives each cell its share of Pearson's statistic, and so notices a rare group that stands on
-    a few heavy rows.
+    A design effect is the weight that stands for one independent row. It is a mean weight, over
+    rows that count by their own weight and by their cell's leverage on the statistic.
     """
-    assert variables.weights is not None
-    scale = variables.weights.max()  # keeps the squares in range
-    squares = np.asarray(variables.weights / scale, float) ** 2
-    squares[(squares == 0) & (variables.weights > 0)] = np.finfo(float).tiny
-    squared = variables._replace(options=variables.options._replace(weights=squares))
-    cell_squares = count_rows(squared).grouped(variables.axes).counts
-    cell_weights = np.asarray(table.counts / scale, float)
 
-    given = [len(variables.groups)] if variables.given else []
-    leverage = np.ones(len(cell_weights))
-    if len(variables.groups) <= 2:
-        for axis in range(len(variables.groups)):
-            odds = table.margin_by_cell(given) / table.margin_by_cell([axis, *given]) - 1
-            leverage *= np.clip(odds.astype(float), 0, 1e100)
-    design_effect = cell_squares.sum() / cell_weights.sum()
-    if leverage @ cell_weights > 0:
-        design_effect = max(design_effect, (leverage @ cell_squares) / (leverage @ cell_weights))
-    return float(cell_weights.sum() / design_effect)
+    def __init__(self, variables: Variables, table: Contingency) -> None:
+        assert variables.weights is not None
+        scale = variables.weights.max()  # keeps the squares in range
+        squares = np.asarray(variables.weights / scale, float) ** 2
+        squares[(squares == 0) & (variables.weights > 0)] = np.finfo(float).tiny
+        squared = variables._replace(options=variables.options._replace(weights=squares))
+        self._squares = count_rows(squared).grouped(variables.axes).counts
+        self._weights = np.asarray(table.counts / scale, float)
+        self.total = float(self._weights.sum())
+
+        given = [len(variables.groups)] if variables.given else []
+        strata = table.margin_by_cell(given)
+        #: For each cell, its share of its stratum, and that of its level of each variable.
+        self._cell_shares = _shares(table.counts, strata)
+        axes = range(len(variables.groups)) if len(variables.groups) <= 2 else ()
+        self._level_shares = [_shares(table.margin_by_cell([i, *given]), strata) for i in axes]
+
+    def effect(self, use: Use) -> float:
+        """The largest of the design effects that matter for this `use`.
+
+        Kish's (1965) has equal leverages, and holds where the weights are unrelated to the
+        variables. Rao and Scott's (1981) gives each cell its share of Pearson's statistic, and so
+        notices a rare group that stands on a few heavy rows. A test takes it one standard error
+        higher, since a sample tends to miss the heaviest cells. The variance of an interval goes
+        by each cell's squared influence on the measure (Binder, 1983), and its bias by the cells
+        that were missed, which are like those that hold a single row.
+        """
+        pearson = self._pearson()
+        effects = [self._mean_weight(np.ones(len(pearson))), self._mean_weight(pearson)]
+        if use == "test":
+            effects.append(self._mean_weight(pearson) + self._standard_error(pearson))
+        if use == "interval":
+            terms = -np.log(self._level_shares).sum(axis=0)
+            if len(self._level_shares) == 2:
+                terms += np.log(self._cell_shares)
+            influences = terms - self._weights @ terms / self.total
+            is_single = self._squares >= self._weights**2 * _NEARLY_ALL
+            effects += [
+                self._mean_weight(influences**2),
+                self._mean_weight(is_single.astype(float)),
+            ]
+        return max(effects)
+
+    def dispersion(self) -> float:
+        """1 plus the squared coefficient of variation of the cells' own design effects."""
+        leverages = self._pearson() * self._weights
+        if not leverages.any():
+            return 1.0
+        ratios = self._cell_effects() / np.average(self._cell_effects(), weights=leverages)
+        return max(float(np.average(ratios**2, weights=leverages)), 1.0)
+
+    def _cell_effects(self) -> Array:
+        return np.asarray(self._squares / np.maximum(self._weights, _LEAST_SHARE))
+
+    def _standard_error(self, leverages: Array) -> float:
+        """That of `_mean_weight`, as the number of rows in each cell varies."""
+        weight = leverages @ self._weights
+        if not weight > 0:
+            return 0.0
+        deviations = leverages / weight * (self._cell_effects() - self._mean_weight(leverages))
+        return float(np.sqrt(deviations**2 @ self._squares))
+
+    def _pearson(self) -> Array:
+        odds = [np.maximum(1 / shares - 1, 0) for shares in self._level_shares]
+        return np.asarray(np.prod([np.ones(len(self._weights)), *odds], axis=0))
+
+    def _mean_weight(self, leverages: Array) -> float:
+        weight = leverages @ self._weights
+        return float(leverages @ self._squares / weight) if weight > 0 else 0.0
+
+
+def _shares(parts: Array, wholes: Array) -> Array:
+    return np.maximum((parts / wholes).astype(float), _LEAST_SHARE)
 
 
 def _with_total(table: Contingency, rows: float) -> Contingency:

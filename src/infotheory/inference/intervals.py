@@ -6,6 +6,7 @@ from typing import Any
 
 from infotheory._base.checks import check_number, unit
 from infotheory._base.pickling import Stored
+from infotheory.counts import formulas
 from infotheory.counts.sample_size import tabulate_sample
 from infotheory.data.variables import SampleOptions, read_one, read_pair
 from infotheory.estimators.alphabets import as_one_axis, with_alphabets
@@ -98,9 +99,13 @@ def entropy_interval(
     level = _check_level(level)
     nats = unit(base)
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
-    sample = tabulate_sample(read_one(x, names, None, options), "entropy_interval")
+    variables = read_one(x, names, None, options)
+    sample = tabulate_sample(variables, "entropy_interval", use="interval")
     table = as_one_axis(sample.effective, alphabet_size)
     limits = entropy_limits(table, level, is_declared=alphabet_size is not None)
+    if sample.is_weighted:
+        lost = formulas.entropy(sample.table.counts) - formulas.entropy(sample.effective.counts)
+        limits = _with_rounding(limits, lost)
     return _interval(limits, level, nats)
 
 
@@ -178,9 +183,13 @@ def mutual_information_interval(
     level = _check_level(level)
     nats = unit(base)
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
-    sample = tabulate_sample(read_pair(x, y, second, given, options), "mutual_information_interval")
+    variables = read_pair(x, y, second, given, options)
+    sample = tabulate_sample(variables, "mutual_information_interval", use="interval")
     table = with_alphabets(sample.effective, alphabet_size, ["x", "y", "given"])
     limits = information_limits(table, level, is_declared=alphabet_size is not None)
+    if sample.is_weighted:
+        lost = formulas.information(sample.table) - formulas.information(sample.effective)
+        limits = _with_rounding(limits, lost)
     return _interval(limits, level, nats)
 
 
@@ -188,6 +197,11 @@ def _check_level(level: Any) -> float:
     if check_number("level", level, 0, 1) in (0, 1):
         raise ValueError(f"level is {level!r}; pass a number between 0 and 1, such as 0.95")
     return float(level)
+
+
+def _with_rounding(limits: Limits, lost: float) -> Limits:
+    """Widened by what the measure `lost` when weights were rounded to an effective sample."""
+    return Limits(limits.value, max(limits.low + min(lost, 0), 0), limits.high + max(lost, 0))
 
 
 def _interval(limits: Limits, level: float, nats: float) -> Interval:

@@ -144,3 +144,17 @@ class Gamma(NamedTuple):
         tail = np.minimum(widened.tail(statistics), chi_squared.tail(statistics))
         safety = max(_SAFETY / widened.shape, 1)
         return np.asarray(np.minimum(safety * tail, 1))
+
+
+def without_dispersion(statistic: float, mean: float, dispersion: float) -> float:
+    """The n·I that is as rare among independent rows as `statistic` is under unequal weights.
+
+    Weights leave the null its `mean`, and multiply its variance by `dispersion` (Rao and Scott,
+    1984). Both nulls are near a gamma, whose cube root is near normal (Wilson and Hilferty, 1931).
+    """
+    if mean <= 0:
+        return statistic
+    variance = 1 / (9 * mean)  # of the cube root of the statistic over its mean
+    deviation = (statistic / mean) ** (1 / 3) - (1 - dispersion * variance)
+    root = 1 - variance + deviation / dispersion**0.5
+    return min(statistic, mean * max(float(root), 0.0) ** 3)

@@ -30,7 +30,7 @@ RESAMPLES = 9999
 #: Numbers of draws after which shuffling may stop (Besag and Clifford, 1991).
 _CHECKPOINTS = (99, 499, 1999)
 #: Once this many draws have reached a statistic, its p-value is known to within about a fifth.
-_ENOUGH_EXCEEDANCES = 30
+ENOUGH_EXCEEDANCES = 30
 #: The most rows that are shuffled for one table, over all its draws: some seconds of work.
 _MOST_SHUFFLED_ROWS = 10**8
 #: With fewer draws than this, a p-value is too coarse to be worth them.
@@ -211,7 +211,7 @@ def _shuffled_pvalues(
                 unsettled = np.delete(unsettled, extreme)
                 method = "bound" if 0 in extreme else method
         if stop_early:
-            unsettled = unsettled[pvalues[unsettled] <= _ENOUGH_EXCEEDANCES / (stop + 1)]
+            unsettled = unsettled[pvalues[unsettled] <= ENOUGH_EXCEEDANCES / (stop + 1)]
         if not len(unsettled):
             break
     return PValues(pvalues, method, null if method == "permutation" else None)

@@ -7,7 +7,7 @@ from infotheory.plot.curves import entropy_curve, gain_curve, pruning_curve
 from infotheory.plot.diagrams import information_diagram, network
 from infotheory.plot.graphs import directed_network
 from infotheory.plot.heatmaps import joint, matrix
-from infotheory.plot.series import lagged_information
+from infotheory.plot.series import information_over_time, lagged_information
 from infotheory.plot.trees import split, tree
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "gain_curve",
     "information_curve",
     "information_diagram",
+    "information_over_time",
     "interactions",
     "joint",
     "lagged_information",

@@ -3,7 +3,7 @@
 Every measure of series is an entropy or an information of such windows, so any estimator serves.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from numbers import Integral
 from typing import Any, NamedTuple, TypeAlias
 
@@ -15,10 +15,13 @@ from infotheory.counts import guards
 from infotheory.counts.tabulating import count_rows
 from infotheory.data.variables import Variables
 from infotheory.estimators.discrete import continuous_remedy
+from infotheory.estimators.estimator import Estimator
 from infotheory.timeseries.record import Columns, Record
 
 #: One variable at time t: for each series in it, how many steps before t it is read, ascending.
 Lags: TypeAlias = Mapping[str, Sequence[int]]
+#: A number of past values, or their lags.
+History: TypeAlias = int | Iterable[int]
 #: The times t that have a window. A slice where it can be, since that copies nothing.
 Times: TypeAlias = Array | slice
 
@@ -86,6 +89,10 @@ class Embedding(NamedTuple):
         given = groups.pop()
         return Variables(columns, groups, given, record.options)
 
+    def information(self, estimator: Estimator, record: Record, times: Times) -> float:
+        """The information of the two variables in nats."""
+        return on_clock(estimator, record, times).mutual_information(self.windows(record, times))
+
     def check_repeats(self, record: Record, times: Times) -> None:
         """Refuse to count windows that are nearly all unique: each would seem to fix its future."""
         if not record.is_guarded:
@@ -121,26 +128,91 @@ class Embedding(NamedTuple):
         return True
 
 
-def past(option: str, steps: int, nearest: int = 1) -> range:
-    """The lags of a history of `steps`, which the user passed as `option`."""
-    return range(nearest, nearest + check_integer(option, steps))
+def on_clock(estimator: Estimator, record: Record, times: Times) -> Estimator:
+    """The estimator for the windows at `times`, which knows how far apart they lie."""
+    if "theiler" not in estimator.options:
+        return estimator
+    trial_of = np.arange(len(record.lengths)).repeat(record.lengths)
+    return estimator.at_times(record.since_start()[times], trial_of[times])
+
+
+class Past(NamedTuple):
+    """How far back one series is read, under the names that the user's options have."""
+
+    #: A number of values, or a list of their lags.
+    history: History
+    delay: int = 1
+    history_name: str = "history"
+    delay_name: str = "delay"
+
+    def lags(self, nearest: int = 1) -> Sequence[int]:
+        delay = check_integer(self.delay_name, self.delay)
+        if not _is_list(self.history):
+            steps = check_integer(self.history_name, self.history)
+            return range(nearest, nearest + steps * delay, delay)
+        if delay != 1:
+            raise ValueError(
+                f"{self.history_name} lists its lags, so {self.delay_name} does not apply; leave "
+                "it out"
+            )
+        return _listed_lags(self.history_name, self.history)
 
 
 def transfer_embedding(
-    record: Record, history: int, lag: int, source_history: int, given_history: int
+    record: Record,
+    *,
+    history: History,
+    delay: int,
+    lag: History,
+    source_history: History,
+    source_delay: int,
+    given_history: History,
 ) -> Embedding:
     """The source's past and the target's present, given the past of the target and any others."""
-    given = {"target": past("history", history)}
-    given_lags = past("given_history", given_history)
+    given = {"target": Past(history, delay).lags()}
+    given_delay = 1 if _is_list(given_history) else delay
+    given_lags = Past(given_history, given_delay, "given_history").lags()
     if "given" in record.series:
         given["given"] = given_lags
-    source_lags = past("source_history", source_history, check_integer("lag", lag))
+    elif list(given_lags[:2]) != [1]:
+        raise ValueError("given_history describes given, and nothing is given; leave it out")
+    source_lags = _source_lags(lag, source_history, source_delay)
     return Embedding([{"source": source_lags}, {"target": [0]}], given)
+
+
+def _source_lags(lag: History, history: History, delay: int) -> Sequence[int]:
+    past = Past(history, delay, "source_history", "source_delay")
+    if _is_list(lag):
+        if _is_list(history) or check_integer("source_history", history) != 1:
+            raise ValueError("lag lists the source's lags; leave source_history out")
+        return past._replace(history=lag, history_name="lag").lags()
+    nearest = check_integer("lag", lag)
+    if _is_list(history) and nearest != 1:
+        raise ValueError("source_history lists the source's lags; leave lag out")
+    return past.lags(nearest)
+
+
+def _is_list(value: Any) -> bool:
+    return is_collection(value) or isinstance(value, Iterator)
+
+
+def _listed_lags(option: str, values: Any) -> Sequence[int]:
+    """The lags, ascending. A range stays one, since it may be vast until its span is checked."""
+    lags: Sequence[int]
+    if isinstance(values, range):
+        lags = values if values.step > 0 else values[::-1]
+    else:
+        lags = sorted(check_integer(f"each lag in {option}", lag) for lag in values)
+        check_unique(option, lags)
+    if not lags:
+        raise ValueError(f"{option} is empty; pass a number, or a list of at least one lag")
+    check_integer(f"each lag in {option}", lags[0])
+    return lags
 
 
 def lagged_embeddings(record: Record, lags: Any) -> dict[int, Embedding]:
     """For each of the user's `lags`: x that long ago and y now, given any others now."""
-    if not (is_collection(lags) or isinstance(lags, Iterator)):
+    if not _is_list(lags):
         lags = range(check_integer("lags", lags, 0) + 1)
     if isinstance(lags, range):  # it may be vast, so only its ends are read until it is checked
         extremes = [*lags[:1], *lags[-1:]]

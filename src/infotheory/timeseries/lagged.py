@@ -26,6 +26,7 @@ def lagged_mutual_information(
     categorical: bool = False,
     estimator: str = "plugin",
     k: int | None = None,
+    theiler: int | None = None,
     n_jobs: int | None = None,
 ) -> "pd.Series":
     """I(x[t − lag]; y[t] | given[t]) at each lag: the counterpart of a cross-correlation.
@@ -50,9 +51,13 @@ def lagged_mutual_information(
     categorical
         If True, the values are labels, and no guess about them leads to a refusal.
     estimator
-        ``"plugin"`` or a correction such as ``"miller-madow"`` for labels; ``"knn"`` for amounts.
+        ``"plugin"`` or a correction such as ``"miller-madow"`` for labels; ``"gaussian"``,
+        ``"copula"`` or ``"knn"`` for amounts; ``"auto"`` for either.
     k
         The neighbors of ``"knn"``, 3 by default. It is not the length of the past.
+    theiler
+        For ``"knn"`` and ``"auto"``: windows of one trial that are at most this many steps apart
+        are no neighbors. Set it to the time over which a smooth series resembles itself.
     n_jobs
         Threads to use; None uses every core.
 
@@ -79,7 +84,7 @@ def lagged_mutual_information(
     {1: 1.0}
     """
     nats = unit(base)
-    chosen = get_estimator(estimator, k=k)
+    chosen = get_estimator(estimator, k=k, theiler=theiler)
     options = SampleOptions(missing=missing, categorical=categorical, n_jobs=n_jobs)
     if y is None:
         y = x
@@ -93,7 +98,7 @@ def lagged_mutual_information(
     for embedding in embeddings.values():
         times = embedding.times(record)
         embedding.check_repeats(record, times)
-        values.append(chosen.mutual_information(embedding.windows(record, times)) / nats)
+        values.append(embedding.information(chosen, record, times) / nats)
     return frame_by_lag(embeddings, {"mutual_information": values}, base)["mutual_information"]
 
 

@@ -9,7 +9,14 @@ from infotheory._base.checks import check_flag, unit
 from infotheory.data.variables import SampleOptions
 from infotheory.estimators.estimator import Estimator
 from infotheory.estimators.registry import get_estimator
-from infotheory.timeseries.embedding import Embedding, Times, past, transfer_embedding
+from infotheory.timeseries.embedding import (
+    Embedding,
+    History,
+    Past,
+    Times,
+    on_clock,
+    transfer_embedding,
+)
 from infotheory.timeseries.record import Arguments, Record, read_record
 
 #: A measure, its term at each step, or those terms for each trial.
@@ -19,20 +26,23 @@ Result: TypeAlias = float | Array | list[Array]
 class _Options(TypedDict, total=False):
     """The keywords that leave the type of the result alone, listed once for the overloads."""
 
-    history: int
+    history: History
+    delay: int
     base: float
     missing: str
     categorical: bool
     estimator: str
     k: int | None
+    theiler: int | None
     n_jobs: int | None
 
 
 class _TransferOptions(_Options, total=False):
-    lag: int
-    source_history: int
+    lag: History
+    source_history: History
+    source_delay: int
     given: Any
-    given_history: int
+    given_history: History
 
 
 @overload
@@ -80,11 +90,13 @@ def transfer_entropy(
     target: Any,
     second: Any = None,
     *,
-    history: int = 1,
-    lag: int = 1,
-    source_history: int = 1,
+    history: History = 1,
+    delay: int = 1,
+    lag: History = 1,
+    source_history: History = 1,
+    source_delay: int = 1,
     given: Any = None,
-    given_history: int = 1,
+    given_history: History = 1,
     trials: bool = False,
     local: bool = False,
     base: float = 2,
@@ -92,6 +104,7 @@ def transfer_entropy(
     categorical: bool = False,
     estimator: str = "plugin",
     k: int | None = None,
+    theiler: int | None = None,
     n_jobs: int | None = None,
 ) -> Result:
     """What a source's past tells of a target's next value, beyond the target's own past.
@@ -103,16 +116,19 @@ def transfer_entropy(
     source, target, second
         Two series of one length, each 1-D, or 2-D with time down the rows as one grouped
         variable. Or a table and then the names of the source and the target in it.
-    history
-        Steps of the target's own past to condition on.
-    lag, source_history
-        The source is read at `source_history` steps, from `lag` steps ago backwards.
+    history, delay
+        The target's past to condition on: `history` values, `delay` steps apart, from the last
+        step backwards. A list names their lags instead, as in ``history=[1, 2, 24]``.
+    lag, source_history, source_delay
+        The source is read at `source_history` values, `source_delay` steps apart, from `lag` steps
+        ago backwards. A list in place of either names all its lags, which are taken together.
     given, given_history
-        Other series, or their names, whose last `given_history` steps are conditioned on too.
+        Other series, or their names, whose past is conditioned on too: `given_history` values,
+        `delay` steps apart, or a list of lags.
     trials
         If True, each series is a list of trials, of any lengths. No window spans two.
     local
-        If True, return each step's term, for the ``"plugin"`` and ``"knn"`` estimators.
+        If True, return each step's term. The corrections for labels have none.
     base
         The base of the logarithm: 2 for bits, ``math.e`` for nats.
     missing
@@ -121,9 +137,13 @@ def transfer_entropy(
     categorical
         If True, the values are labels, and no guess about them leads to a refusal.
     estimator
-        ``"plugin"`` or a correction such as ``"miller-madow"`` for labels; ``"knn"`` for amounts.
+        ``"plugin"`` or a correction such as ``"miller-madow"`` for labels; ``"gaussian"``,
+        ``"copula"`` or ``"knn"`` for amounts; ``"auto"`` for either.
     k
         The neighbors of ``"knn"``, 3 by default. It is not the length of the past.
+    theiler
+        For ``"knn"`` and ``"auto"``: windows of one trial that are at most this many steps apart
+        are no neighbors. Set it to the time over which a smooth series resembles itself.
     n_jobs
         Threads to use; None uses every core.
 
@@ -154,14 +174,23 @@ def transfer_entropy(
     """
     nats = unit(base)
     measure = "local_mutual_information" if check_flag("local", local) else "mutual_information"
-    chosen = estimator_with_history(estimator, measure, k)
+    chosen = estimator_with_history(estimator, measure, k, theiler)
     options = SampleOptions(missing=missing, categorical=categorical, n_jobs=n_jobs)
     arguments = Arguments.of_pair(("source", "target"), source, target, second, given)
     record = read_record(arguments, trials, chosen, options)
-    embedding = transfer_embedding(record, history, lag, source_history, given_history)
+    embedding = transfer_embedding(
+        record,
+        history=history,
+        delay=delay,
+        lag=lag,
+        source_history=source_history,
+        source_delay=source_delay,
+        given_history=given_history,
+    )
     times = embedding.times(record)
     embedding.check_repeats(record, times)
     windows = embedding.windows(record, times)
+    chosen = on_clock(chosen, record, times)
     if local:
         return _by_step(record, times, chosen.local_mutual_information(windows) / nats, trials)
     return chosen.mutual_information(windows) / nats
@@ -194,7 +223,8 @@ def active_information(
 def active_information(
     x: Any,
     *names: Any,
-    history: int = 1,
+    history: History = 1,
+    delay: int = 1,
     trials: bool = False,
     local: bool = False,
     base: float = 2,
@@ -202,6 +232,7 @@ def active_information(
     categorical: bool = False,
     estimator: str = "plugin",
     k: int | None = None,
+    theiler: int | None = None,
     n_jobs: int | None = None,
 ) -> Result:
     """What a series stores of its own past: I(x[t]; x[t − 1], ..., x[t − history]).
@@ -212,12 +243,13 @@ def active_information(
         A series: 1-D, or 2-D with time down the rows as one grouped variable.
     *names
         The columns to take together, if `x` is a table. By default, all of them.
-    history
-        Steps of the past to read.
+    history, delay
+        The past: `history` values, `delay` steps apart, from the last step backwards. A list names
+        their lags instead, as in ``history=[1, 2, 24]``.
     trials
         If True, each series is a list of trials, of any lengths. No window spans two.
     local
-        If True, return each step's term, for the ``"plugin"`` and ``"knn"`` estimators.
+        If True, return each step's term. The corrections for labels have none.
     base
         The base of the logarithm: 2 for bits, ``math.e`` for nats.
     missing
@@ -226,9 +258,13 @@ def active_information(
     categorical
         If True, the values are labels, and no guess about them leads to a refusal.
     estimator
-        ``"plugin"`` or a correction such as ``"miller-madow"`` for labels; ``"knn"`` for amounts.
+        ``"plugin"`` or a correction such as ``"miller-madow"`` for labels; ``"gaussian"``,
+        ``"copula"`` or ``"knn"`` for amounts; ``"auto"`` for either.
     k
         The neighbors of ``"knn"``, 3 by default. It is not the length of the past.
+    theiler
+        For ``"knn"`` and ``"auto"``: windows of one trial that are at most this many steps apart
+        are no neighbors. Set it to the time over which a smooth series resembles itself.
     n_jobs
         Threads to use; None uses every core.
 
@@ -257,13 +293,14 @@ def active_information(
     """
     nats = unit(base)
     measure = "local_mutual_information" if check_flag("local", local) else "mutual_information"
-    chosen = estimator_with_history(estimator, measure, k)
+    chosen = estimator_with_history(estimator, measure, k, theiler)
     options = SampleOptions(missing=missing, categorical=categorical, n_jobs=n_jobs)
     record = read_record(Arguments.of_one(x, names), trials, chosen, options)
-    embedding = Embedding([{"x": [0]}, {"x": past("history", history)}], given={})
+    embedding = Embedding([{"x": [0]}, {"x": Past(history, delay).lags()}], given={})
     times = embedding.times(record)
     embedding.check_repeats(record, times)
     windows = embedding.windows(record, times)
+    chosen = on_clock(chosen, record, times)
     if local:
         return _by_step(record, times, chosen.local_mutual_information(windows) / nats, trials)
     return chosen.mutual_information(windows) / nats
@@ -296,7 +333,8 @@ def entropy_rate(
 def entropy_rate(
     x: Any,
     *names: Any,
-    history: int = 1,
+    history: History = 1,
+    delay: int = 1,
     trials: bool = False,
     local: bool = False,
     base: float = 2,
@@ -304,6 +342,7 @@ def entropy_rate(
     categorical: bool = False,
     estimator: str = "plugin",
     k: int | None = None,
+    theiler: int | None = None,
     n_jobs: int | None = None,
 ) -> Result:
     """What is new in each step of a series: H(x[t] | x[t − 1], ..., x[t − history]).
@@ -314,12 +353,13 @@ def entropy_rate(
         A series: 1-D, or 2-D with time down the rows as one grouped variable.
     *names
         The columns to take together, if `x` is a table. By default, all of them.
-    history
-        Steps of the past to read.
+    history, delay
+        The past: `history` values, `delay` steps apart, from the last step backwards. A list names
+        their lags instead, as in ``history=[1, 2, 24]``.
     trials
         If True, each series is a list of trials, of any lengths. No window spans two.
     local
-        If True, return each step's term, for the ``"plugin"`` and ``"knn"`` estimators.
+        If True, return each step's term. The corrections for labels have none.
     base
         The base of the logarithm: 2 for bits, ``math.e`` for nats.
     missing
@@ -328,9 +368,13 @@ def entropy_rate(
     categorical
         If True, the values are labels, and no guess about them leads to a refusal.
     estimator
-        ``"plugin"`` or a correction such as ``"miller-madow"`` for labels; ``"knn"`` for amounts.
+        ``"plugin"`` or a correction such as ``"miller-madow"`` for labels; ``"gaussian"`` or
+        ``"knn"`` for amounts; ``"auto"`` for either.
     k
         The neighbors of ``"knn"``, 3 by default. It is not the length of the past.
+    theiler
+        For ``"knn"`` and ``"auto"``: windows of one trial that are at most this many steps apart
+        are no neighbors. Set it to the time over which a smooth series resembles itself.
     n_jobs
         Threads to use; None uses every core.
 
@@ -359,26 +403,29 @@ def entropy_rate(
     """
     nats = unit(base)
     measure = "local_entropy" if check_flag("local", local) else "entropy"
-    chosen = estimator_with_history(estimator, measure, k)
+    chosen = estimator_with_history(estimator, measure, k, theiler)
     options = SampleOptions(missing=missing, categorical=categorical, n_jobs=n_jobs)
     record = read_record(Arguments.of_one(x, names), trials, chosen, options)
-    embedding = Embedding([{"x": [0]}], given={"x": past("history", history)})
+    embedding = Embedding([{"x": [0]}], given={"x": Past(history, delay).lags()})
     times = embedding.times(record)
     embedding.check_repeats(record, times)
     windows = embedding.windows(record, times)
+    chosen = on_clock(chosen, record, times)
     if local:
         return _by_step(record, times, chosen.local_entropy(windows) / nats, trials)
     return chosen.entropy(windows) / nats
 
 
-def estimator_with_history(name: str, measure: str, k: int | None) -> Estimator:
+def estimator_with_history(
+    name: str, measure: str, k: int | None, theiler: int | None
+) -> Estimator:
     """`get_estimator` for a function with `history`, which other libraries call k."""
     if k is not None and "k" not in get_estimator(name, measure).options:
         raise ValueError(
             f"k is a number of neighbors, which the {name!r} estimator does not use; leave it "
             f"out, and pass history={k!r} if you meant the length of the past"
         )
-    return get_estimator(name, measure, k=k)
+    return get_estimator(name, measure, k=k, theiler=theiler)
 
 
 def _by_step(record: Record, times: Times, terms: Array, trials: bool) -> Array | list[Array]:

@@ -14,7 +14,12 @@ from infotheory.estimators.estimator import Estimator
 from infotheory.estimators.registry import get_estimator
 from infotheory.inference.pvalues import resampling_pvalue
 from infotheory.inference.surrogates import SurrogateTest
-from infotheory.timeseries.embedding import Embedding, lagged_embeddings, transfer_embedding
+from infotheory.timeseries.embedding import (
+    Embedding,
+    History,
+    lagged_embeddings,
+    transfer_embedding,
+)
 from infotheory.timeseries.lagged import frame_by_lag
 from infotheory.timeseries.measures import estimator_with_history
 from infotheory.timeseries.record import Arguments, Record, read_record
@@ -54,11 +59,13 @@ def transfer_entropy_test(
     target: Any,
     second: Any = None,
     *,
-    history: int = 1,
-    lag: int = 1,
-    source_history: int = 1,
+    history: History = 1,
+    delay: int = 1,
+    lag: History = 1,
+    source_history: History = 1,
+    source_delay: int = 1,
     given: Any = None,
-    given_history: int = 1,
+    given_history: History = 1,
     trials: bool = False,
     surrogates: str = "auto",
     resamples: int = 999,
@@ -68,6 +75,7 @@ def transfer_entropy_test(
     categorical: bool = False,
     estimator: str = "plugin",
     k: int | None = None,
+    theiler: int | None = None,
     n_jobs: int | None = None,
 ) -> SurrogateTest:
     """Test whether transfer entropy exceeds that from a source that has lost its alignment.
@@ -81,12 +89,15 @@ def transfer_entropy_test(
     source, target, second
         Two series of one length, each 1-D, or 2-D with time down the rows as one grouped
         variable. Or a table and then the names of the source and the target in it.
-    history
-        Steps of the target's own past to condition on.
-    lag, source_history
-        The source is read at `source_history` steps, from `lag` steps ago backwards.
+    history, delay
+        The target's past to condition on: `history` values, `delay` steps apart, from the last
+        step backwards. A list names their lags instead, as in ``history=[1, 2, 24]``.
+    lag, source_history, source_delay
+        The source is read at `source_history` values, `source_delay` steps apart, from `lag` steps
+        ago backwards. A list in place of either names all its lags, which are taken together.
     given, given_history
-        Other series, or their names, whose last `given_history` steps are conditioned on too.
+        Other series, or their names, whose past is conditioned on too: `given_history` values,
+        `delay` steps apart, or a list of lags.
     trials
         If True, each series is a list of trials, of any lengths. No window spans two.
     surrogates
@@ -104,9 +115,13 @@ def transfer_entropy_test(
     categorical
         If True, the values are labels, and no guess about them leads to a refusal.
     estimator
-        ``"plugin"`` or a correction such as ``"miller-madow"`` for labels; ``"knn"`` for amounts.
+        ``"plugin"`` or a correction such as ``"miller-madow"`` for labels; ``"gaussian"``,
+        ``"copula"`` or ``"knn"`` for amounts; ``"auto"`` for either.
     k
         The neighbors of ``"knn"``, 3 by default. It is not the length of the past.
+    theiler
+        For ``"knn"`` and ``"auto"``: windows of one trial that are at most this many steps apart
+        are no neighbors. Set it to the time over which a smooth series resembles itself.
     n_jobs
         Threads to use; None uses every core.
 
@@ -134,11 +149,19 @@ def transfer_entropy_test(
     0.01
     """
     nats = unit(base)
-    chosen = estimator_with_history(estimator, "mutual_information", k)
+    chosen = estimator_with_history(estimator, "mutual_information", k, theiler)
     options = SampleOptions(missing=missing, categorical=categorical, n_jobs=n_jobs)
     arguments = Arguments.of_pair(("source", "target"), source, target, second, given)
     record = read_record(arguments, trials, chosen, options)
-    embedding = transfer_embedding(record, history, lag, source_history, given_history)
+    embedding = transfer_embedding(
+        record,
+        history=history,
+        delay=delay,
+        lag=lag,
+        source_history=source_history,
+        source_delay=source_delay,
+        given_history=given_history,
+    )
     comparisons = _compare(record, "source", [embedding], chosen, surrogates, resamples, rng)
     (observed,) = _observed(record, [embedding], chosen)
     first = comparisons[0]
@@ -166,6 +189,7 @@ def lagged_mutual_information_test(
     categorical: bool = False,
     estimator: str = "plugin",
     k: int | None = None,
+    theiler: int | None = None,
     n_jobs: int | None = None,
 ) -> "pd.DataFrame":
     """Test I(x[t − lag]; y[t] | given[t]) at each lag, against an x that has lost its alignment.
@@ -199,9 +223,13 @@ def lagged_mutual_information_test(
     categorical
         If True, the values are labels, and no guess about them leads to a refusal.
     estimator
-        ``"plugin"`` or a correction such as ``"miller-madow"`` for labels; ``"knn"`` for amounts.
+        ``"plugin"`` or a correction such as ``"miller-madow"`` for labels; ``"gaussian"``,
+        ``"copula"`` or ``"knn"`` for amounts; ``"auto"`` for either.
     k
         The neighbors of ``"knn"``, 3 by default. It is not the length of the past.
+    theiler
+        For ``"knn"`` and ``"auto"``: windows of one trial that are at most this many steps apart
+        are no neighbors. Set it to the time over which a smooth series resembles itself.
     n_jobs
         Threads to use; None uses every core.
 
@@ -231,7 +259,7 @@ def lagged_mutual_information_test(
     (2, 0.01)
     """
     nats = unit(base)
-    chosen = get_estimator(estimator, k=k)
+    chosen = get_estimator(estimator, k=k, theiler=theiler)
     options = SampleOptions(missing=missing, categorical=categorical, n_jobs=n_jobs)
     record = read_record(
         Arguments.of_pair(("x", "y"), x, y, second, given), trials, chosen, options
@@ -293,7 +321,7 @@ def _check_enough_trials(record: Record, embeddings: Sequence[Embedding]) -> Non
 def _observed(record: Record, embeddings: Sequence[Embedding], estimator: Estimator) -> list[float]:
     """The information of each embedding in nats."""
     return [
-        estimator.mutual_information(embedding.windows(record, embedding.times(record)))
+        embedding.information(estimator, record, embedding.times(record))
         for embedding in embeddings
     ]
 
@@ -309,7 +337,7 @@ def _evaluate(
         if surrogate.gaps is not original.gaps:  # they moved with their trials
             return _observed(surrogate, embeddings, estimator)
         return [
-            estimator.mutual_information(embedding.windows(surrogate, times))
+            embedding.information(estimator, surrogate, times)
             for embedding, times in zip(embeddings, original_times, strict=True)
         ]
 
