@@ -58,10 +58,10 @@ def test_products_match_least_squares_on_each_shuffle():
     orders = condition.shuffles(5, rng)
     expected = []
     for order in orders:
-        moved = condition.residuals(x.values[:, order]).T
+        moved = condition.residuals((x.values / condition.shrinkage())[:, order]).T
         left = moved - y.values.T @ np.linalg.lstsq(y.values.T, moved, rcond=None)[0]
         expected.append(np.log(np.linalg.det(moved.T @ moved) / np.linalg.det(left.T @ left)) / 2)
-    assert FeatureInformation(x, y, condition, False)(orders) == pytest.approx(expected)
+    assert FeatureInformation(x, y, condition, False).shuffled(orders) == pytest.approx(expected)
 
 
 def test_shuffles_stay_among_neighbors_of_one_class():

@@ -101,6 +101,10 @@ class FeatureInformation:
         # Shuffling either gives the same test, and the work follows the features that move.
         self._moved, self._fixed = (x, y) if len(x.values) <= len(y.values) else (y, x)
         self._condition = condition
+        # Each shuffle is regressed again, so it must start with the noise that the fit took.
+        self._restored = self._moved.values
+        if not condition.is_nothing:
+            self._restored = self._restored / condition.shrinkage()
         views = self._moved.widths, self._fixed.widths
         pairs = {
             (views[0][i], views[1][j])
@@ -115,10 +119,16 @@ class FeatureInformation:
         """The numbers that one shuffled row takes."""
         return max(len(self._moved.values), 1)
 
-    def __call__(self, orders: Array) -> Array:
+    def observed(self) -> float:
+        return self._information(self._moved.values[:, np.newaxis]).item()
+
+    def shuffled(self, orders: Array) -> Array:
+        return self._information(self._restored.take(orders, axis=1))
+
+    def _information(self, moved: Array) -> Array:
+        """`moved` is features × shuffles × rows."""
         if not self._pairs:  # one side is a constant, or a function of the condition
-            return np.zeros(len(orders))
-        moved = self._moved.values.take(orders, axis=1)  # features × shuffles × rows
+            return np.zeros(moved.shape[1])
         width, count, rows = moved.shape
         if self._condition.is_nothing:
             own = np.broadcast_to(np.eye(width), (count, width, width))

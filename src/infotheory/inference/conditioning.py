@@ -14,7 +14,12 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory.estimators.copula import normal_scores
 from infotheory.estimators.sample import Sample, class_rows
-from infotheory.inference.regression import linear_indexes, orthonormal, smooth_terms, standardized
+from infotheory.inference.regression import (
+    linear_indexes,
+    orthonormal,
+    regression_terms,
+    standardized,
+)
 
 #: Rows are shuffled in blocks of at least this many neighbors, and under twice as many. Larger
 #: blocks gain a little power, and mix rows whose conditions differ more.
@@ -23,6 +28,10 @@ _BLOCK_ROWS = 4
 _INDEX_STRETCH = 2
 #: A column with less than this share of its spread left has only rounding error left.
 EXPLAINED = 1e-7
+#: A row whose fit keeps less of its variance than this has little noise left to restore.
+_LEAST_KEPT = 0.05
+#: Even noise seldom gives a block more than this many times the mean variance.
+_NOISIEST_BLOCK = 2
 #: A class gets a fit of its own if it has this many rows and this share of all. The rest share one.
 _OWN_FIT_ROWS = 40
 _OWN_FIT_SHARE = 0.02
@@ -56,7 +65,7 @@ class Condition:
         self.order = self.order[by_block]
         for span in self._spans(rows):
             members = self.order[span]
-            terms = smooth_terms(numbers[:, members], outcomes[:, members])
+            terms = regression_terms(numbers[:, members], outcomes[:, members])
             padded = np.zeros((len(terms), rows))
             padded[:, span] = terms
             self._fits.append((span, orthonormal(self._centered(padded)[:, span])))
@@ -78,11 +87,28 @@ class Condition:
             flat[:, span] -= (flat[:, span] @ basis.T) @ basis
         return flat.reshape(values.shape)
 
+    def shrinkage(self) -> Array:
+        """The share of each row's noise that its residual keeps, √(1 − leverage)."""
+        leverages = (1 / self._class_sizes).repeat(self._class_sizes)
+        for span, basis in self._fits:
+            leverages[span] += (basis**2).sum(axis=0)
+        return np.sqrt(np.maximum(1 - leverages, _LEAST_KEPT))
+
     def free_part(self, columns: Array) -> Array:
-        """The residuals of the standardized columns, with 0 for a function of the condition."""
+        """The residuals of the standardized columns, with 0 for a function of the condition.
+
+        Blocks that are far noisier than usual are scaled down, or a few would decide the test.
+        """
         residuals = self.residuals(standardized(columns))
         residuals[residuals.std(axis=1) < EXPLAINED] = 0
-        return residuals
+        if not self._fits:
+            return residuals
+        squares = residuals**2
+        starts = self._block_sizes.cumsum() - self._block_sizes
+        by_block = np.add.reduceat(squares, starts, axis=1) / self._block_sizes
+        usual = np.maximum(squares.mean(axis=1, keepdims=True), EXPLAINED**2)
+        excess = np.sqrt(np.maximum(by_block / (_NOISIEST_BLOCK * usual), 1))
+        return self.residuals(residuals / excess.repeat(self._block_sizes, axis=1))
 
     def shuffles(self, count: int, rng: "np.random.Generator") -> Array:
         """`count` orders of the rows, each of which keeps every row in its block."""

@@ -85,7 +85,7 @@ def shuffled_information(
     """For x, y and what is given. Without `resamples`, it stops once the result is plain."""
     x, y, given = samples
     outcomes = np.empty((0, len(x.columns[0])))
-    if len(given.numbers) > 1:
+    if len(given.numbers):
         outcomes = normal_scores([*x.columns, *y.columns])
     condition = Condition(given, outcomes, rng)
     x, y, given = (_in_order(sample, condition.order) for sample in samples)
@@ -119,7 +119,9 @@ def _statistic(
     first, second = (_features(sample, condition, estimator.name) for sample in (x, y))
     corrected = estimator.name != "gaussian"
     information = FeatureInformation(first, second, condition, corrected)
-    return Statistic.of_arrays(information, information.width * len(condition.order))
+    return Statistic.of_arrays(
+        information.observed(), information.shuffled, information.width * len(condition.order)
+    )
 
 
 def _fits_classes(x: Sample, y: Sample, given: Sample) -> bool:
@@ -180,7 +182,10 @@ def _by_estimator(
     def evaluate(orders: Array) -> Array:
         return np.array([information(order) for order in orders])
 
-    return Statistic(evaluate, _CALLS_A_BATCH, _ESTIMATOR_BUDGET // len(moved[0].values), n_jobs)
+    observed = information(np.arange(len(moved[0].values)))
+    return Statistic(
+        observed, evaluate, _CALLS_A_BATCH, _ESTIMATOR_BUDGET // len(moved[0].values), n_jobs
+    )
 
 
 def _columns(sample: Sample) -> list[Column]:

@@ -36,6 +36,7 @@ class Shuffled(NamedTuple):
 
 
 class Statistic(NamedTuple):
+    observed: float
     #: From orders of the rows of one variable, one a row, to the statistic under each.
     evaluate: Callable[[Array], Array]
     #: How many orders to evaluate in one call.
@@ -45,18 +46,18 @@ class Statistic(NamedTuple):
     n_jobs: int | None = 1
 
     @classmethod
-    def of_arrays(cls, evaluate: Callable[[Array], Array], numbers: int) -> "Statistic":
+    def of_arrays(
+        cls, observed: float, evaluate: Callable[[Array], Array], numbers: int
+    ) -> "Statistic":
         """For one that works on all its orders at once, with this many `numbers` for each."""
-        return cls(evaluate, max(1, _BATCH // numbers), _BUDGET // numbers)
+        return cls(observed, evaluate, max(1, _BATCH // numbers), _BUDGET // numbers)
 
 
 def permutation_test(
     statistic: Statistic, condition: Condition, resamples: int | None, rng: "np.random.Generator"
 ) -> Shuffled:
     """Without `resamples`, it stops once the p-value is plainly large."""
-    rows = len(condition.order)
-    observed = float(statistic.evaluate(np.arange(rows)[np.newaxis])[0])
-
+    observed = statistic.observed
     if resamples is None:
         affordable = [count for count in _RESAMPLES if count <= statistic.affordable]
         most = max(affordable, default=_RESAMPLES[0])

@@ -19,6 +19,10 @@ _KNOTS_FACTOR = 3
 #: The directions that get splines of their own: one for x and one for y, if each is one column.
 _MOST_INDEXES = 2
 _INDEX_KNOTS = 4
+#: The most steps that are added to the smooth terms.
+_JUMPS = 2
+#: A step with less squared length than this beside the other terms adds nothing to them.
+_LEAST_FREE = 1e-3
 #: A direction with less than this share of the greatest spread repeats others, but for rounding.
 _COLLINEAR = 1e-10
 #: Steps of this size spread any first few knots over the whole range.
@@ -58,12 +62,43 @@ def linear_indexes(numbers: Array, outcomes: Array) -> Array:
     return np.asarray(directions[:_MOST_INDEXES] @ basis)
 
 
-def smooth_terms(numbers: Array, outcomes: Array) -> Array:
-    """Smooth functions of the columns, the likeliest first, and as many as the rows can bear."""
+def regression_terms(numbers: Array, outcomes: Array) -> Array:
+    """Functions of the columns, the likeliest first, and as many as the rows can bear."""
     width, rows = numbers.shape
     most = min(rows // _ROWS_A_TERM, width + _MOST_TERMS, _MOST_NUMBERS // rows)
     terms = _smooth_functions(numbers, linear_indexes(numbers, outcomes))
-    return np.array(list(itertools.islice(terms, max(most, width))))
+    smooth = np.array(list(itertools.islice(terms, max(most, width))))
+    if most <= width:
+        return smooth
+    return np.vstack([smooth, *_jumps(numbers, outcomes, smooth)])
+
+
+def _jumps(numbers: Array, outcomes: Array, smooth: Array) -> Iterator[Array]:
+    """The steps along any column that best fit what the `smooth` terms leave of the outcomes.
+
+    A spline swings about a jump, and x and y would swing together.
+    """
+    rows = numbers.shape[1]
+    basis = orthonormal(np.vstack([np.ones(rows), smooth]))
+    left = outcomes - (outcomes @ basis.T) @ basis
+    orders = numbers.argsort(axis=1)
+    for _ in range(_JUMPS):
+        gains = np.empty((len(numbers), rows - 1))
+        for column, order in enumerate(orders):
+            # A step is 1 up to a row, so its products with anything are running sums.
+            free = np.arange(1, rows + 1) - (basis[:, order].cumsum(axis=1) ** 2).sum(axis=0)
+            fitted = (left[:, order].cumsum(axis=1) ** 2).sum(axis=0)
+            is_cut = np.diff(numbers[column, order]) > 0
+            gains[column] = np.where(is_cut, (fitted / np.maximum(free, _LEAST_FREE))[:-1], 0)
+        noise = (left**2).sum() / (rows - len(basis))
+        if gains.max() <= math.log(gains.size) * noise:  # which the best step gains by chance
+            return
+        column, last = divmod(int(gains.argmax()), rows - 1)
+        step = (numbers[column] <= numbers[column, orders[column, last]]).astype(float)
+        yield step
+        added = orthonormal((step - (basis @ step) @ basis)[np.newaxis])
+        left = left - (left @ added.T) @ added
+        basis = np.vstack([basis, added])
 
 
 def _smooth_functions(numbers: Array, indexes: Array) -> Iterator[Array]:

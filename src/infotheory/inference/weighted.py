@@ -58,7 +58,9 @@ def shuffled_with_weights(
     strata = codes(variables.given)
     condition = Condition(Sample(labels=[strata]), np.empty((0, len(kept))), rng)
     ordered = (values[condition.order] for values in (moved, fixed, strata, weights))
-    statistic = Statistic.of_arrays(_WeightedInformation(*ordered), numbers)
+    information = _WeightedInformation(*ordered)
+    observed = information(np.arange(len(kept))[np.newaxis]).item()
+    statistic = Statistic.of_arrays(observed, information, numbers)
     return permutation_test(statistic, condition, resamples, rng)
 
 

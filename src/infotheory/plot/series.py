@@ -8,14 +8,13 @@ from infotheory._base.arrays import Array
 from infotheory._base.checks import check_number
 from infotheory.data.columns import is_a
 from infotheory.plot.inputs import frame_unit
-from infotheory.plot.style import COLORS, GREY, axes, literal
+from infotheory.plot.style import COLORS, GREY, axes, escaped, label_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-#: So many names of this many characters fit along the axis.
+#: So many names fit along the axis.
 _MOST_NAMED_BINS = 6
-_NAME_WIDTH = 14
 
 
 def lagged_information(result: Any, *, level: float = 0.05, ax: "Axes | None" = None) -> "Axes":
@@ -118,9 +117,11 @@ def information_over_time(result: Any, *, level: float = 0.05, ax: "Axes | None"
 
     if not is_numeric:
         ticks = np.unique(np.linspace(0, len(index) - 1, _MOST_NAMED_BINS).round().astype(int))
-        ax.set_xticks(ticks, [literal(index[tick], _NAME_WIDTH) for tick in ticks])
+        ax.set_xticks(
+            ticks, [escaped(label_text(index[tick])) for tick in ticks], rotation=20, ha="right"
+        )
     ax.set_xlim(edges[0], edges[-1])
-    ax.set_xlabel("Time bin" if index.name in (None, "bin") else literal(index.name))
+    ax.set_xlabel("Time bin" if index.name in (None, "bin") else escaped(label_text(index.name)))
     ax.set_ylabel(f"Mutual information ({unit})")
     return ax
 
