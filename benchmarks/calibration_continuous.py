@@ -13,8 +13,8 @@ import infotheory as it
 from benchmarks.calibration import header, judged, row
 
 ESTIMATORS = ("gaussian", "copula", "auto", "knn")
-#: Enough for a test at the 5% level.
-SHUFFLES = 99
+#: Enough for a test at the 5% level. The fewest that are cost "knn" some power, and no size.
+SHUFFLES = dict.fromkeys(ESTIMATORS, 99) | {"knn": 19}
 
 #: From two independent normal columns to x and y.
 PAIRS = {
@@ -53,11 +53,16 @@ CONFOUNDERS = {
 
 
 def rejected(samples, estimator):
-    pvalues = [
-        it.independence_test(x, y, given=given, estimator=estimator, resamples=SHUFFLES, rng=seed)
+    shuffles = SHUFFLES[estimator]
+    results = [
+        it.independence_test(x, y, given=given, estimator=estimator, resamples=shuffles, rng=seed)
         for seed, (x, y, given) in enumerate(samples)
     ]
-    return np.mean([result.pvalue <= 0.05 for result in pvalues])
+    return np.mean([result.pvalue <= 0.05 for result in results])
+
+
+def runs_of(estimator, runs):
+    return runs // 4 if estimator == "knn" else runs  # it is far slower
 
 
 def size_text(size):
@@ -70,7 +75,7 @@ def pairs(rows=100, runs=1000):
     header(f"{rows:,} rows", *ESTIMATORS)
     for title, design in PAIRS.items():
         samples = [(*design(*rng.normal(size=(2, rows))), None) for _ in range(runs)]
-        rates = [rejected(samples, estimator) for estimator in ESTIMATORS]
+        rates = [rejected(samples[: runs_of(each, runs)], each) for each in ESTIMATORS]
         is_null = title.startswith("Independent")
         row(title, *(size_text(rate) if is_null else f"{rate:.0%}" for rate in rates))
 
@@ -89,7 +94,7 @@ def confounded(rows=100, runs=1000):
     for title, design in CONFOUNDERS.items():
         cells = []
         for estimator in ESTIMATORS:
-            count = runs // 4 if estimator == "knn" else runs  # it is far slower
+            count = runs_of(estimator, runs)
             size = rejected(samples(design, 0, count), estimator)
             power = rejected(samples(design, 3.5 / rows**0.5, count // 4), estimator)
             cells.append(f"{size_text(size)} ({power:.0%})")
