@@ -153,7 +153,7 @@ class _Design:
 
 
 def _shares(parts: Array, wholes: Array) -> Array:
-    return np.maximum((parts / wholes).astype(float), _LEAST_SHARE)
+    return np.asarray(np.maximum((parts / wholes).astype(float), _LEAST_SHARE))
 
 
 def _with_total(table: Contingency, rows: float) -> Contingency:

@@ -137,7 +137,7 @@ def _blocks(scores: Array, sizes: Array, rng: "np.random.Generator") -> tuple[Ar
     """
     rows = scores.shape[1]
     # Ties are broken at random, since the rows may have come sorted by x or y.
-    order = np.lexsort((rng.random(rows), np.arange(len(sizes)).repeat(sizes)))
+    order = np.lexsort((rng.permutation(rows), np.arange(len(sizes)).repeat(sizes)))
     while (is_large := sizes >= 2 * _BLOCK_ROWS).any():
         starts = sizes.cumsum() - sizes
         points = scores[:, order]

@@ -95,7 +95,8 @@ class _WeightedInformation:
         self._unshuffled = self._entropy_gap(np.zeros((1, len(moved)), np.intp))
 
     def __call__(self, orders: Array) -> Array:
-        return np.maximum(self._entropy_gap(self._moved[orders]) - self._unshuffled, 0)
+        information = self._entropy_gap(self._moved[orders]) - self._unshuffled
+        return np.asarray(np.maximum(information, 0))
 
     def _entropy_gap(self, labels: Array) -> Array:
         """H(labels, strata) − H(labels, fixed), for each row of `labels`."""

@@ -107,7 +107,8 @@ def labels_with_labels(responses: Sequence[Array], stimulus: Array) -> ByBin:
         for label in range(len(sizes)):
             cells = (shuffled == label).astype(dtype) @ indicators
             terms += c_log_c.take(cells.astype(np.intp))
-        return np.maximum(np.add.reduceat(terms, starts, axis=1) + constant, 0) / trials
+        totals = np.add.reduceat(terms, starts, axis=1) + constant
+        return np.asarray(np.maximum(totals, 0) / trials)
 
     return information
 
@@ -119,7 +120,7 @@ def _indicators(responses: Sequence[Array], dtype: type = np.float64) -> tuple[A
     starts = levels.cumsum() - levels
     shape = (codes.shape[1], int(levels.sum()))
     check_fits(8 * shape[0] * shape[1], "the labels of all the bins", "merge labels or bins")
-    indicators = np.zeros(shape, dtype)
+    indicators: Array = np.zeros(shape, dtype)
     indicators[np.arange(shape[0]), codes + starts[:, np.newaxis]] = 1
     return indicators, starts
 
