@@ -136,7 +136,10 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
 @pytest.mark.parametrize(
     ("arguments", "heavy"),
-    [(["--help"], {"numpy"}), (["rank", str(HEART), "-t", "disease"], {"numba", "scipy.stats"})],
+    [
+        (["--help"], {"numpy"}),
+        (["rank", str(HEART), "-t", "disease"], {"numba", "scipy.stats", "sklearn", "matplotlib"}),
+    ],
 )
 def test_a_small_job_loads_little(arguments, heavy):
     code = f"import sys, infotheory.cli as c; c.main({arguments}); print(*sys.modules)"

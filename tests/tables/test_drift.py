@@ -5,6 +5,7 @@ import math
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from scipy.spatial.distance import jensenshannon
 from support import HEART
@@ -92,7 +93,7 @@ def test_lone_columns_and_changed_types_are_reported():
     assert set(it.compare_tables(before, after, exclude=["gone", "new", "e"]).index) == {"zip", "n"}
 
 
-@pytest.mark.parametrize("route", ["files", "chunks", "dask", "mixed"])
+@pytest.mark.parametrize("route", ["files", "chunks", "dask", "mixed", "polars"])
 def test_every_kind_of_table_gives_the_same(route, tmp_path, monkeypatch):
     tables = [young.assign(w=young.age / 7), old.assign(w=old.age * 100.5, age=old.age + 0.5)]
     paths = [tmp_path / "young.csv", tmp_path / "old.parquet"]
@@ -101,7 +102,8 @@ def test_every_kind_of_table_gives_the_same(route, tmp_path, monkeypatch):
     if route == "chunks":
         monkeypatch.setattr(readers, "BATCH_BYTES", 2000)
     lazy = [dd.from_pandas(table, npartitions=3) for table in tables]
-    passed = {"dask": lazy, "mixed": [tables[0], lazy[1]]}.get(route, paths)
+    queries = [pl.from_pandas(table).lazy() for table in tables]
+    passed = {"dask": lazy, "mixed": [tables[0], lazy[1]], "polars": queries}.get(route, paths)
     found, expected = (it.compare_tables(*pair, given="sex") for pair in (passed, tables))
     pd.testing.assert_frame_equal(found[FIGURES], expected[FIGURES])
     # Under sampling weights, a p-value that is resampled may differ between routes by its noise.

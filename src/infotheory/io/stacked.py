@@ -6,17 +6,15 @@ Either may be in memory, in files or in Dask. Columns are brought to one type as
 import dataclasses
 import functools
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from infotheory._base.checks import position
-from infotheory.data.columns import Column, as_ordered, read_column
+from infotheory.data.columns import Column, as_ordered, is_a, read_column
 from infotheory.data.encoding import concatenated, encode
-from infotheory.data.frames import row_count
-
-if TYPE_CHECKING:
-    from infotheory.io.chunks import Chunk, Source
+from infotheory.data.frames import read_table, row_count
+from infotheory.io.chunks import Chunk, Source, as_source
 
 T = TypeVar("T")
 
@@ -38,7 +36,7 @@ class MemorySource:
     """Columns in memory, as a source of one chunk."""
 
     def __init__(
-        self, columns: "Chunk", resolve: Callable[[Any, str], Hashable] | None = None
+        self, columns: Chunk, resolve: Callable[[Any, str], Hashable] | None = None
     ) -> None:
         self._columns = columns
         self._resolve = resolve
@@ -49,13 +47,13 @@ class MemorySource:
             return self._resolve(name, what)
         return self.names[position(what, name, self.names)]
 
-    def whole(self) -> "Chunk":
+    def whole(self) -> Chunk:
         return self._columns
 
     def reduce(
         self,
         names: Sequence[Hashable],
-        summarize: Callable[["Chunk"], T | None],
+        summarize: Callable[[Chunk], T | None],
         merge: Callable[[T, T], T],
         label: str,
     ) -> T | None:
@@ -119,7 +117,7 @@ class Part(NamedTuple):
     #: What to multiply the named columns by.
     scales: Mapping[Hashable, float]
 
-    def convert(self, chunk: "Chunk") -> "Chunk":
+    def convert(self, chunk: Chunk) -> Chunk:
         converted = {}
         for name, column in chunk.items():
             if name in self.scales:
@@ -134,7 +132,7 @@ class Part(NamedTuple):
 class StackedSource:
     """The rows of two sources, in the columns that `parts` have types for."""
 
-    def __init__(self, sources: Sequence["Source"], parts: Sequence[Part]) -> None:
+    def __init__(self, sources: Sequence[Source], parts: Sequence[Part]) -> None:
         self._sources = sources
         self._parts = parts
         self._shared = list(parts[0].types)
@@ -148,7 +146,7 @@ class StackedSource:
             raise ValueError(f"{what} {own!r} is excluded, or not in both tables; leave it out")
         return own
 
-    def whole(self) -> "Chunk | None":
+    def whole(self) -> Chunk | None:
         chunks = []
         for source, part in zip(self._sources, self._parts, strict=True):
             columns = source.whole()
@@ -160,7 +158,7 @@ class StackedSource:
     def reduce(
         self,
         names: Sequence[Hashable],
-        summarize: Callable[["Chunk"], T | None],
+        summarize: Callable[[Chunk], T | None],
         merge: Callable[[T, T], T],
         label: str,
     ) -> T | None:
@@ -175,12 +173,23 @@ class StackedSource:
         return functools.reduce(merge, summaries) if summaries else None
 
 
-def column_types(source: "Source", names: Sequence[Hashable]) -> dict[Hashable, ColumnType] | None:
+def any_source(name: str, data: Any, n_jobs: int | None = None) -> Source:
+    """Any table as a source of chunks. A Polars query is run, and a small file parsed, once."""
+    if is_a(data, "polars", "LazyFrame"):
+        data = data.collect()
+    source = as_source(data)
+    if source is None:
+        return MemorySource(read_table(name, data, n_jobs))
+    columns = source.whole()
+    return source if columns is None else MemorySource(columns, source.resolve)
+
+
+def column_types(source: Source, names: Sequence[Hashable]) -> dict[Hashable, ColumnType] | None:
     """The types of the named columns, or None if there are no rows."""
     return source.reduce(names, _types_in, _merge_types, "Reading types")
 
 
-def gather(source: "Source", names: Sequence[Hashable]) -> "Chunk":
+def gather(source: Source, names: Sequence[Hashable]) -> Chunk:
     """The named columns of a source, whole and in memory."""
     columns = source.reduce(list(dict.fromkeys(names)), dict, _one_after_another, "Reading")
     if columns is None:
@@ -188,7 +197,7 @@ def gather(source: "Source", names: Sequence[Hashable]) -> "Chunk":
     return columns
 
 
-def _types_in(chunk: "Chunk") -> dict[Hashable, ColumnType]:
+def _types_in(chunk: Chunk) -> dict[Hashable, ColumnType]:
     return {name: ColumnType.of(column) for name, column in chunk.items()}
 
 
@@ -203,7 +212,7 @@ def _merge_types(
     return merged
 
 
-def _summarize_part(summarize: Callable[["Chunk"], T], part: Part, chunk: "Chunk") -> T:
+def _summarize_part(summarize: Callable[[Chunk], T], part: Part, chunk: Chunk) -> T:
     return summarize(part.convert(chunk))
 
 
@@ -234,7 +243,7 @@ def _written(label: Any) -> str:
     return str(label).removesuffix("T00:00:00").removesuffix(" 00:00:00")
 
 
-def _one_after_another(first: "Chunk", second: "Chunk") -> "Chunk":
+def _one_after_another(first: Chunk, second: Chunk) -> Chunk:
     return {name: _concatenate(column, second[name]) for name, column in first.items()}
 
 

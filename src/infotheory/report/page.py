@@ -89,7 +89,7 @@ def html_report(
     Examples
     --------
     >>> days = {"sky": ["sun", "cloud"] * 30, "rain": ["no", "yes"] * 30}
-    >>> "<title>What tells of rain</title>" in html_report(days, "rain")
+    >>> "<title>What predicts rain</title>" in html_report(days, "rain")
     True
     """
     check_text("title", title)
@@ -114,7 +114,7 @@ def html_report(
     )
     found = study(data, options, one_seed(rng) % 2**32)  # scikit-learn's seeds have 32 bits
     page = _page(
-        found, title or f"What tells of {found.target}", top, data.notes if is_file else []
+        found, title or f"What predicts {found.target}", top, data.notes if is_file else []
     )
     text = f"<!doctype html>\n{tostring(page, 'unicode', 'html')}\n"
     if path is not None:

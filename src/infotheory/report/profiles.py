@@ -37,7 +37,7 @@ class Profile(abc.ABC):
         """How to read the bars."""
 
     @abc.abstractmethod
-    def bars(self, groups: Sequence[Array]) -> list[tuple[Element, str]]:
+    def bars(self, groups: Sequence[Array]) -> Sequence[tuple[Element, Element | str]]:
         """A bar and a figure for each group of rows."""
 
 
@@ -53,7 +53,7 @@ class ClassShares(Profile):
         self._shown = by_size[1:] if len(by_size) == 2 else np.sort(by_size[:COLORED_CLASSES])
         self._is_rate = len(by_size) == 2
         self._has_others = len(by_size) > COLORED_CLASSES
-        self.figure_title = "Rate" if self._is_rate else "Largest"
+        self.figure_title = "Rate" if self._is_rate else "Commonest"
 
     def explanation(self) -> list[Element]:
         if self._is_rate:
@@ -70,13 +70,13 @@ class ClassShares(Profile):
             entries.append(element("span", element("i", css="others"), "other classes"))
         return [remark("Each bar is divided among the classes."), element("p", *entries, css="key")]
 
-    def bars(self, groups: Sequence[Array]) -> list[tuple[Element, str]]:
+    def bars(self, groups: Sequence[Array]) -> Sequence[tuple[Element, Element | str]]:
         codes = self._classes.codes
         size = len(self._overall)
         counts = np.array([np.bincount(codes[rows], self.weights[rows], size) for rows in groups])
         shares = counts / counts.sum(axis=1, keepdims=True)
         if not self._is_rate:
-            return [(self._stacked(own), percent(own.max())) for own in shares]
+            return [(self._stacked(own), self._commonest(own)) for own in shares]
         [event] = self._shown
         rates = shares[:, event]
         # A rare event would leave every bar empty on a scale up to 100%.
@@ -86,6 +86,10 @@ class ClassShares(Profile):
             (track(span(0, r / scale, "solid"), span(overall, overall, "overall")), percent(r, 1))
             for r in rates
         ]
+
+    def _commonest(self, shares: Array) -> Element:
+        name = label(self._classes.names[shares.argmax()])
+        return element("small", name, f" {percent(shares.max())}", css="wrap")
 
     def _stacked(self, shares: Array) -> Element:
         spans = []
@@ -115,7 +119,7 @@ class Quartiles(Profile):
             )
         ]
 
-    def bars(self, groups: Sequence[Array]) -> list[tuple[Element, str]]:
+    def bars(self, groups: Sequence[Array]) -> Sequence[tuple[Element, Element | str]]:
         every_row = np.flatnonzero(self.weights)
         quartiles = self._values[[self._quartile_rows(rows) for rows in (every_row, *groups)]]
         sizes = quartiles.astype(np.float64)

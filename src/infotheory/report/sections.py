@@ -31,8 +31,9 @@ if TYPE_CHECKING:
 LEVEL = 0.05
 #: The lines of a table that are shown before the rest is folded away.
 _OPEN_LINES = 30
-#: The share of one column that another must tell, for the pair to be listed.
-REDUNDANT = 0.5
+#: The share of one column that another must tell, for the pair to be listed. Binned amounts share
+#: about so much at a correlation of 0.8.
+REDUNDANT = 0.25
 _MOST_PAIRS = 10
 _MAP_COLUMNS = 12
 _SCORE_NAMES = {
@@ -65,7 +66,7 @@ def ranking(ranked: "pd.DataFrame") -> list[Element]:
 
 
 def redundant_pairs(shares: "pd.DataFrame") -> list[tuple[Any, Any, float]]:
-    """The pairs in which one column tells most of the other, the closest first."""
+    """The pairs in which one column tells much of the other, the closest first."""
     names = list(shares.index)
     values = shares.to_numpy()
     pairs = [
@@ -92,9 +93,11 @@ def redundancy(shares: "pd.DataFrame") -> list[Element]:
     if lines:
         parts.append(table(["Columns", "Shared", ""], lines, ["name", "figure", "bar"]))
     else:
-        parts.append(element("p", f"No two of them share as much as {percent(REDUNDANT)}."))
+        parts.append(element("p", "No two of them share as much as a quarter."))
     if len(pairs) > len(lines):
-        parts.append(remark(f"Of {len(pairs)} pairs that share half or more, these share most."))
+        parts.append(
+            remark(f"Of {len(pairs)} pairs that share a quarter or more, these share most.")
+        )
     return [*parts, _heat_map(shares.iloc[:_MAP_COLUMNS, :_MAP_COLUMNS])]
 
 
@@ -105,7 +108,7 @@ def _as_share(value: float) -> float:
 
 def _heat_map(shares: "pd.DataFrame") -> Element:
     """The scale is the same in every report, so no one pair can wash out the others."""
-    lines = []
+    lines: list[Line] = []
     for i, (name, row) in enumerate(zip(shares.index, shares.to_numpy(), strict=True)):
         cells = [_heat_cell(_as_share(share)) for share in row[:i]]
         padding = [""] * (len(shares) - 1 - i)
@@ -206,21 +209,20 @@ def _verdict(leaf: dict[Any, Any], class_counts: Array | None) -> list[Element]:
 def columns(described: "pd.DataFrame", notes: Sequence[str]) -> list[Element]:
     [target] = described.attrs["roles"]
     title = element("span", element("b", label(target["column"])), " (the target)")
-    left_out = amount(described.attrs["rows_without_target"])
-    lines: list[Line] = [[title, target["treated_as"], left_out, target["reason"]]]
+    lines: list[Line] = [[title, target["treated_as"], target["reason"]]]
     for name, row in zip(described.index, described.to_dict("records"), strict=True):
-        why = element("span", row["reason"])
+        why: list[Element | str] = [row["reason"]]
         if row["special"]:
-            why = element("span", why, "; kept apart: ", joined(row["special"]))
-        lines.append([label(name), row["treated_as"], amount(row["missing"]), why])
+            why += ["; kept apart: ", joined(row["special"])]
+        if row["missing"]:
+            why.append(f"; {amount(row['missing'])} missing")
+        lines.append([label(name), row["treated_as"], element("span", *why)])
     return [
         remark(
             "Labels are categorical. Amounts are discrete if they have few values, and otherwise "
             "binned. Missing values are a level of their own, and identifiers are ignored."
         ),
-        *_long_table(
-            ["Column", "Read as", "Missing", "Why"], lines, ["name", "", "figure", "words"]
-        ),
+        *_long_table(["Column", "Read as", "Why"], lines, ["name", "", "words"]),
         *map(remark, notes),
     ]
 

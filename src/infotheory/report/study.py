@@ -7,16 +7,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory._base.checks import position
 from infotheory.data.coding import BINNED, CATEGORICAL
 from infotheory.data.columns import Column
 from infotheory.data.encoding import encode
-from infotheory.data.frames import read_table
 from infotheory.data.names import is_name
 from infotheory.data.plan import CODES_REASON, REASONS, Overrides
-from infotheory.io.chunks import as_source
 from infotheory.io.files import for_pandas
-from infotheory.io.stacked import gather
+from infotheory.io.stacked import any_source, gather
 from infotheory.report.sections import LEVEL
 from infotheory.tables.description import describe_columns
 from infotheory.tables.interactions import find_interactions
@@ -67,13 +64,10 @@ class Study(NamedTuple):
 def study(data: Any, options: TableOptions, seed: int) -> Study:
     if not is_name(options.target) or not is_name(options.weights):
         raise TypeError("a report needs the target and any weights by name; pass columns' names")
-    source = as_source(data)
-    columns = read_table("data", data) if source is None else gather(source, source.names)
-    names = list(columns)
-
-    def resolve(name: Any, what: str) -> Hashable:
-        return names[position(what, name, names)] if source is None else source.resolve(name, what)
-
+    source = any_source("data", data, options.n_jobs)
+    names = list(source.names)
+    columns = gather(source, names)
+    resolve = source.resolve
     target = resolve(options.target, "target")
     weights = None if options.weights is None else resolve(options.weights, "weights column")
     excluded = [resolve(name, "excluded column") for name in listed(options.exclude)]
@@ -161,13 +155,19 @@ def _evaluate(
 ) -> "Evaluation | str":
     from infotheory.sklearn.evaluation import evaluate_tree
 
-    categorical = [name for name in columns if name in overrides.categorical]
+    # scikit-learn takes only text for names. Beside the name "1", the name 1 is written (1).
+    texts: dict[Hashable, str] = {name: name for name in columns if isinstance(name, str)}
+    for name in [name for name in columns if name not in texts]:
+        text = str(name)
+        while text in texts.values():
+            text = f"({text})"
+        texts[name] = text
     try:
         return evaluate_tree(
-            _as_frame(columns),
-            target,
-            weights=weights,
-            categorical=categorical,
+            _as_frame({texts[name]: column for name, column in columns.items()}),
+            texts[target],
+            weights=None if weights is None else texts[weights],
+            categorical=[texts[name] for name in columns if name in overrides.categorical],
             max_leaf_nodes=_MOST_LEAVES,
             test_size=_held_out_share(columns[target]),
             seed=seed,
@@ -184,13 +184,10 @@ def _held_out_share(target: Column) -> float:
     return float(np.clip(1 - needed, 0.25, 0.75))
 
 
-def _as_frame(columns: dict[Hashable, Column]) -> "pd.DataFrame":
+def _as_frame(columns: dict[str, Column]) -> "pd.DataFrame":
     import pandas as pd
 
     def values(column: Column) -> Any:
-        if column.categorical and column.labels is not None:
-            labels = pd.Index(column.labels.tolist(), tupleize_cols=False)
-            return pd.Categorical.from_codes(column.values, labels, column.ordered)
         if column.mask is not None and column.values.dtype.kind in "fmM":
             return pd.Series(column.values).mask(column.mask)
         return for_pandas(column)

@@ -32,6 +32,7 @@ tbody tr:hover { background: #f4f6f8 }
 .words { min-width: 7rem }
 .figure { text-align: right; font-variant-numeric: tabular-nums; width: 1% }
 td.figure { white-space: nowrap }
+.wrap { display: block; width: 7.5rem; white-space: normal; overflow-wrap: anywhere }
 .bar { width: 38%; min-width: 3.5rem }
 .track { position: relative; height: .85rem; background: #eef1f4 }
 .track i { position: absolute; top: 0; bottom: 0 }

@@ -10,19 +10,18 @@ from infotheory._base.arrays import Array
 from infotheory._base.checks import check_jobs, position, unit
 from infotheory.counts.contingency import Contingency
 from infotheory.data.coding import CATEGORICAL
-from infotheory.data.frames import read_table
 from infotheory.data.frequencies import as_numbers, check_masses
 from infotheory.data.names import is_name
 from infotheory.data.partitions import USUAL, VALUES
 from infotheory.inference.false_discovery import qvalues
-from infotheory.io.chunks import Chunk, Source, as_source
+from infotheory.io.chunks import Chunk, Source
 from infotheory.io.stacked import (
     ORIGIN,
     ColumnType,
-    MemorySource,
     Part,
     SharedType,
     StackedSource,
+    any_source,
     column_types,
 )
 from infotheory.tables.engine.scores import Scorer
@@ -142,7 +141,7 @@ def compare_tables(
     nats = unit(base)
     seed = one_seed(rng)
     check_jobs(n_jobs)
-    sources = [_as_chunks("before", before, n_jobs), _as_chunks("after", after, n_jobs)]
+    sources = [any_source("before", before, n_jobs), any_source("after", after, n_jobs)]
     shared, lone_notes = _match_names(sources, exclude)
     types = [_types(side, source, shared) for side, source in zip(_SIDES, sources, strict=True)]
     shared_types = {name: SharedType.of(*(own[name] for own in types)) for name in shared}
@@ -191,15 +190,6 @@ def compare_tables(
     del frame.attrs["rows_without_target"], frame.attrs["target_treated_as"]
     frame.attrs["roles"] = [role for role in frame.attrs["roles"] if role["role"] != "target"]
     return frame
-
-
-def _as_chunks(side: str, data: Any, n_jobs: int | None) -> Source:
-    source = as_source(data)
-    if source is None:
-        return MemorySource(read_table(side, data, n_jobs))
-    columns = source.whole()
-    # A small file is parsed once, and its names still match whatever their letter case.
-    return source if columns is None else MemorySource(columns, source.resolve)
 
 
 def _match_names(

@@ -8,7 +8,7 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_flag, unit, unit_name
 from infotheory.data.coding import IDENTIFIER
-from infotheory.data.columns import Column
+from infotheory.data.columns import Column, is_a
 from infotheory.data.encoding import encode, label_order
 from infotheory.data.names import is_name
 from infotheory.data.plan import Overrides
@@ -176,6 +176,8 @@ def _figures(counts: Array, one_row: float, nats: float) -> dict[str, Array]:
 
 
 def _read_rows(x: Any, y: Any, second: Any, weights: Any, weight_kind: str | None) -> _Rows:
+    if is_a(x, "polars", "LazyFrame"):
+        x = x.collect()
     source = None if second is None else as_source(x)
     if source is not None:
         if not is_name(weights):
@@ -221,7 +223,7 @@ def _find_events(outcomes: Column, event: Any) -> tuple[Any, Array]:
     if event is None and len(labels) > 2:
         raise ValueError(
             f"there are {len(labels):,} outcomes, and the evidence is for one against the rest; "
-            f"pass as event one such as {listed}"
+            f"name it with event=, such as {listed}"
         )
     if event is None:
         event = in_order[-1]
