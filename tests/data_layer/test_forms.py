@@ -146,12 +146,22 @@ def test_samples_of_the_wrong_length_are_not_taken_for_names():
 @pytest.mark.parametrize("down", [VOTES.a, [VOTES.a, VOTES.c]], ids=["one", "two"])
 def test_a_crosstab_is_never_taken_for_samples_unasked(measure, down):
     crosstab = pd.crosstab(down, VOTES.b)
-    with pytest.raises(ValueError, match="could be a crosstab"):
-        measure(crosstab)
+    for counts in (crosstab, crosstab.astype("Int64"), crosstab.astype(float)):
+        with pytest.raises(ValueError, match="could be a crosstab"):
+            measure(counts)
     names = [*crosstab.index.names, "b"]
     assert_same(measure(it.JointDistribution.from_counts(crosstab)), measure(VOTES[names]))
     as_samples = measure(crosstab.to_numpy(), categorical=True)
     assert measure(crosstab, categorical=True) == as_samples
+
+
+def test_a_crosstab_is_decomposed_by_the_names_of_its_axes():
+    crosstab = pd.crosstab([VOTES.a, VOTES.b], VOTES.c)
+    assert_same(
+        it.partial_information(crosstab, target="c").atoms, it.partial_information(VOTES).atoms
+    )
+    with pytest.raises(ValueError, match="could be a crosstab"):
+        it.partial_information(crosstab)
 
 
 def test_a_pivot_whose_columns_are_named_is_samples():

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, Protocol, Self, TypeAlias
 import numpy as np
 
 from infotheory._base.arrays import Array
+from infotheory.data.columns import Tabulated
 from infotheory.data.containers import is_a
 from infotheory.data.frequencies import as_numbers
-from infotheory.data.variables import Tabulated
 
 #: An array of any library. The standard has no type for one, so its operations go unchecked.
 Tensor: TypeAlias = Any

@@ -21,10 +21,10 @@ def crosstab_names(crosstab: Any) -> list[Any]:
 
 def check_not_crosstab(name: str, data: Any) -> None:
     """Refuse a frame that could be counts, where a pivot of samples would look the same."""
-    if not is_crosstab(data):
+    if not is_crosstab(data) or any(dtype.kind not in "iuf" for dtype in data.dtypes):
         return
-    cells = data.to_numpy()
-    if cells.dtype.kind in "iuf" and np.all(cells >= 0) and np.all(cells == np.floor(cells)):
+    cells = data.to_numpy(float, na_value=np.nan)
+    if np.all(cells >= 0) and np.all(cells == np.floor(cells)):
         raise ValueError(
             f"{name} could be a crosstab of counts or a table of samples; for counts pass "
             f"JointDistribution.from_counts({name}), and for samples pass categorical=True"

@@ -68,7 +68,7 @@ class _PandasColumns(Mapping[Hashable, Any]):
 
     def __init__(self, name: str, frame: Any) -> None:
         self._frame = frame
-        self._names = frame.columns.tolist()
+        self._names: list[Hashable] = frame.columns.tolist()
         check_unique(f"{name}, among its column names,", self._names)
 
     def __getitem__(self, key: Hashable) -> Any:

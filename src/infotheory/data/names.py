@@ -18,7 +18,7 @@ def is_nothing(value: Any) -> bool:
     """Whether `value` is None, lists no names or has no columns, as a loop's first `given` may."""
     if value is None:
         return True
-    shape = getattr(value, "shape", ())
+    shape: Sequence[int] = getattr(value, "shape", ())
     return shape[1] == 0 if len(shape) == 2 else _is_list(value) and len(value) == 0
 
 
@@ -42,6 +42,16 @@ def are_names(value: Any, names: Sequence[Hashable], rows: int) -> bool:
     if is_a(value, "numpy", "ndarray"):  # far more often samples, of whatever length
         return known == len(value) != rows
     return len(value) != rows or known == rows
+
+
+def are_known_names(value: Any, names: Sequence[Hashable]) -> bool:
+    """Whether `value` is a tuple among `names` or lists some of them, each once."""
+    if not _is_list(value):
+        return False
+    if isinstance(value, tuple) and value in names:
+        return True
+    is_short = 0 < len(value) <= len(names)
+    return is_short and are_names(value, names, -1) and len(set(value) & set(names)) == len(value)
 
 
 def _is_list(value: Any) -> bool:

@@ -29,7 +29,7 @@ from infotheory.data.frames import (
     read_groups,
     row_count,
 )
-from infotheory.data.names import are_names, is_name, is_nothing, positions
+from infotheory.data.names import are_known_names, are_names, is_name, is_nothing, positions
 from infotheory.data.weights import WEIGHT_KINDS, read_weights
 
 MISSING = ("raise", "drop", "category")
@@ -231,27 +231,24 @@ def _numbered(arguments: Sequence[Any]) -> dict[str, Any]:
     return {f"variable {i}": values for i, values in enumerate(arguments, 1)}
 
 
-def _is_column_name(weights: Any) -> bool:
-    return isinstance(weights, str | int)
+def _is_column_name(weights: Any, names: Sequence[Hashable] = ()) -> bool:
+    """A tuple is a column's name only if it is among `names`, and is else the weights."""
+    if isinstance(weights, tuple):
+        return not isinstance(weights, Column) and weights in names
+    return weights is not None and is_name(weights)
 
 
 def _is_named_in(data: Any, value: Any) -> bool:
     """Whether `value`, which follows `data` in a call, is names in it rather than more samples."""
     if isinstance(data, Tabulated):
         return are_names(value, data.names, -1)
-    if isinstance(value, str | int):
-        return True
+    if is_name(value) and not isinstance(value, tuple):
+        return are_names(value, (), -1)
     has_rows = is_collection(data) and not isinstance(data, Mapping)
     if has_rows and is_collection(value) and len(value) == len(data):
         return False  # one value a row is samples, and most calls end here
-    columns = columns_by_name("the first argument", data)
-    if columns is None:
-        return False
-    names = list(columns)
-    if not are_names(value, names, _length(columns)):
-        return False
-    # Samples of the wrong length are not to be reported as unknown names.
-    return is_name(value) or set(value) <= set(names)
+    columns = data if isinstance(data, Mapping) else columns_by_name("the first argument", data)
+    return columns is not None and are_known_names(value, list(columns))
 
 
 def _length(columns: Mapping[Hashable, Any]) -> int:
@@ -279,13 +276,9 @@ class NamedData:
             if given is not None and not are_names(given, self.names, _length(data)):
                 self._given_samples = given
                 given = None
-            if options.weights is not None and is_name(options.weights) and self._names_weights():
+            if _is_column_name(options.weights, self.names):
                 self._weight_column = [position("weights column", options.weights, self.names)]
         self.given = [] if given is None else positions("given", given, self.names)
-
-    def _names_weights(self) -> bool:
-        weights = self._options.weights
-        return _is_column_name(weights) or (isinstance(weights, Hashable) and weights in self.names)
 
     def find(self, what: str, variable: Any) -> list[int]:
         """The positions of one name, or of a list of names that act as one variable."""

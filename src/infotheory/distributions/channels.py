@@ -9,10 +9,9 @@ import numpy as np
 
 from infotheory._base.arrays import Array, check_fits
 from infotheory.counts.contingency import Contingency
-from infotheory.data.columns import is_a, is_missing, is_sparse
+from infotheory.data.columns import Tabulated, is_a, is_missing, is_sparse
 from infotheory.data.encoding import Coded
 from infotheory.data.frequencies import as_numbers
-from infotheory.data.variables import Tabulated
 from infotheory.distributions.from_counts import checked_labels
 
 if TYPE_CHECKING:

@@ -6,10 +6,9 @@ from typing import Any
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_unique
 from infotheory.counts.contingency import Contingency
-from infotheory.data.columns import is_a, is_missing, is_sparse
+from infotheory.data.columns import Tabulated, is_a, is_missing, is_sparse
 from infotheory.data.crosstabs import check_no_totals
 from infotheory.data.encoding import Coded, match_labels
-from infotheory.data.variables import Tabulated
 
 #: `as_counts` or `as_probabilities`.
 Check = Callable[[str, Any], Array]

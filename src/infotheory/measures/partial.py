@@ -13,6 +13,7 @@ from infotheory._base.pickling import Stored
 from infotheory.counts.contingency import Contingency
 from infotheory.counts.tabulating import tabulate
 from infotheory.data.frequencies import total_of
+from infotheory.data.crosstabs import check_not_crosstab
 from infotheory.data.variables import NamedData, SampleOptions, named_data
 from infotheory.measures.redundancy import METHODS, MOST_SOURCES, Node, atoms, lattice
 
@@ -182,7 +183,10 @@ def partial_information(
     check_choice("method", method, METHODS)
     nats = unit(base)
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
-    table = named_data("joint", joint, given, options)
+    listed = sources if isinstance(sources, list | tuple) else ()
+    if target is None and sources is None and not categorical:
+        check_not_crosstab("joint", joint)
+    table = named_data("joint", joint, given, options, [target, *listed])
     if table is None:
         raise TypeError("joint is one column; pass a JointDistribution, or a table of samples")
     sources, target = _sources_and_target(table, sources, target)
