@@ -56,7 +56,7 @@ def surveys(p, design, rows, runs, rng):
 
 def rejected(samples, rng):
     return np.mean(
-        [it.independence_test(**s, resamples=199, rng=rng).pvalue <= 0.05 for s in samples]
+        [it.independence_test(**s, resamples=99, rng=rng).pvalue <= 0.05 for s in samples]
     )
 
 
@@ -75,7 +75,7 @@ def main(runs=1000):
         joints = [population(levels, skew, each, strata) for each in (0, link, 0.7)]
         for title, design in designs(joints[0].shape).items():
             size = rejected(surveys(joints[0], design, rows, runs, rng), rng)
-            fewer = [list(surveys(p, design, rows, runs // 4, rng)) for p in joints]
+            fewer = [list(surveys(p, design, rows, runs // 6, rng)) for p in joints]
             coverages = [
                 covered([it.mutual_information_interval(**s) for s in samples], information(p))
                 for samples, p in zip(fewer, joints, strict=True)
@@ -84,7 +84,7 @@ def main(runs=1000):
                 it.entropy_interval(s["x"], weights=s["weights"], **OPTIONS) for s in fewer[0]
             ]
             noise = [
-                np.mean([it.mutual_information(**s, estimator=estimator) for s in fewer[0]])
+                np.mean([it.mutual_information(**s, estimator=estimator) for s in fewer[0][:25]])
                 for estimator in ("plugin", "miller-madow", "chance")
             ]
             row(

@@ -11,6 +11,9 @@ from infotheory.data.variables import Variables
 
 Use: TypeAlias = Literal["estimate", "test", "interval"]
 
+#: How far above its estimate a test takes the design effect. Set by
+#: benchmarks/calibration_weights.py.
+_STANDARD_ERRORS = 1.5
 #: Keeps the reciprocals of shares, and their products, in range.
 _LEAST_SHARE = 1e-100
 #: A cell whose squared weights make up this share of its weight squared holds, in effect, one row.
@@ -103,7 +106,7 @@ class _Design:
 
         Kish's (1965) has equal leverages, and holds where the weights are unrelated to the
         variables. Rao and Scott's (1981) gives each cell its share of Pearson's statistic, and so
-        notices a rare group that stands on a few heavy rows. A test takes it one standard error
+        notices a rare group that stands on a few heavy rows. A test takes it a little
         higher, since a sample tends to miss the heaviest cells. The variance of an interval goes
         by each cell's squared influence on the measure (Binder, 1983), and its bias by the cells
         that were missed, which are like those that hold a single row.
@@ -111,7 +114,8 @@ class _Design:
         pearson = self._pearson()
         effects = [self._mean_weight(np.ones(len(pearson))), self._mean_weight(pearson)]
         if use == "test":
-            effects.append(self._mean_weight(pearson) + self._standard_error(pearson))
+            margin = _STANDARD_ERRORS * self._standard_error(pearson)
+            effects.append(self._mean_weight(pearson) + margin)
         if use == "interval":
             terms = -np.log(self._level_shares).sum(axis=0)
             if len(self._level_shares) == 2:
