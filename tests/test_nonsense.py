@@ -63,6 +63,7 @@ SPECIAL = {
     "information_bottleneck": {"x": "a", "y": "c", "beta": 30},
     "information_curve": {"x": "a", "y": "c", "points": 2},
     "markov_chain": {"transition": GOOD["channel"]},
+    "compare_tables": {"before": FRAME, "after": FRAME[::2]},
     "block_entropy": {"length": 2},
     "batch.mutual_information": {"p": GOOD["table"]},
     "joint_entropy": {"variables": X},

@@ -88,6 +88,8 @@ def call(function, columns, options):
             single = iter([second])
         elif parameter.kind is not parameter.VAR_KEYWORD:
             arguments.append(next(single, None))
+    if accepts(function, ["event"]):
+        keywords["event"] = second[-1]
     if accepts(function, ["data", "target"]) and len(arguments) > 1:
         arguments[0] = table[["a", "b"]]
     return function(*arguments, **keywords | options)

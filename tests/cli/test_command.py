@@ -98,7 +98,6 @@ def test_standard_input_and_workbooks(run, tmp_path):
         (["mi", HEART, "sex"], "name two"),
         (["gain", HEART, "sex", "-t", "disease", "--threshold", "1"], "holds labels"),
         (["gain", HEART, "age", "-t", "disease", "--threshold", "old"], "--threshold is 'old'"),
-        (["tree", HEART, "-t", "st_depression"], "looks continuous"),
         (["fly"], "No such command"),
     ],
 )

@@ -97,6 +97,11 @@ def test_odd_tables_get_a_whole_page(table):
     assert not re.search(r"\bnan\b", text)
 
 
+def test_a_target_passed_as_values_is_no_feature_too():
+    table = heart[["sex", "thal", "disease"]]
+    assert it.html_report(table, table["disease"]) == it.html_report(table, "disease")
+
+
 def test_the_input_is_never_written_over(tmp_path):
     (path := tmp_path / "t.csv").write_bytes(HEART.read_bytes())
     with pytest.raises(ValueError, match="is the input file"):

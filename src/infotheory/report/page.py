@@ -51,7 +51,7 @@ def html_report(
         A pandas, Polars or Arrow table, a mapping of columns, a 2-D array, a path, a `File` or a
         Dask frame. It is read into memory.
     target
-        The name of a column of classes or of amounts. Rows without one are left out.
+        A column's name, or one value a row: classes or amounts. Rows without one are left out.
     path
         Where to write the page, whole or not at all. By default it is only returned.
     title
@@ -61,7 +61,7 @@ def html_report(
     exclude
         The names of columns to leave out, such as those that are known only after the target.
     weights, weight_kind
-        The name of a column of row weights; and whether each is a ``"frequency"``, which repeats
+        One weight a row, or a column's name; and whether each is a ``"frequency"``, which repeats
         its row, or a ``"sampling"`` weight.
     categorical, continuous
         The names of columns to keep as they are, and of columns to bin, whatever they look like.
@@ -84,7 +84,7 @@ def html_report(
         If a name is not found, no row has a target, the target is an identifier, `path` is an
         input file, or an option is invalid.
     TypeError
-        If `data` is no table, or `target` or `weights` is not a name.
+        If `data` is no table.
 
     Examples
     --------

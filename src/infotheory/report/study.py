@@ -1,15 +1,16 @@
 """Everything that a report says, worked out from one reading of the table."""
 
 import dataclasses
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory.data.coding import BINNED, CATEGORICAL
-from infotheory.data.columns import Column
+from infotheory.data.columns import Column, read_column
 from infotheory.data.encoding import encode
+from infotheory.data.frames import check_indexes, check_lengths, row_count
 from infotheory.data.names import is_name
 from infotheory.data.plan import CODES_REASON, REASONS, Overrides
 from infotheory.io.files import for_pandas
@@ -62,14 +63,19 @@ class Study(NamedTuple):
 
 
 def study(data: Any, options: TableOptions, seed: int) -> Study:
-    if not is_name(options.target) or not is_name(options.weights):
-        raise TypeError("a report needs the target and any weights by name; pass columns' names")
     source = any_source("data", data, options.n_jobs)
-    names = list(source.names)
-    columns = gather(source, names)
+    columns = gather(source, source.names)
     resolve = source.resolve
-    target = resolve(options.target, "target")
-    weights = None if options.weights is None else resolve(options.weights, "weights column")
+
+    def name_of(role: str, passed: Any) -> Hashable:
+        if is_name(passed):
+            return resolve(passed, role)
+        check_indexes({"data": data, role: passed})
+        return _add_column(columns, role, passed)
+
+    target = name_of("target", options.target)
+    weights = None if options.weights is None else name_of("weights", options.weights)
+    names = list(columns)
     excluded = [resolve(name, "excluded column") for name in listed(options.exclude)]
     asked = options.overrides(resolve)
 
@@ -131,6 +137,26 @@ def study(data: Any, options: TableOptions, seed: int) -> Study:
     )
 
 
+def _add_column(columns: dict[Hashable, Column], role: str, values: Any) -> Hashable:
+    """Put a column that was passed as values into the table, and give its name.
+
+    A Series takes the place of the column that it is named after, which would give it away.
+    """
+    column = read_column(role, values)
+    check_lengths("data", row_count(columns), role, len(column.values))
+    name: Hashable = getattr(values, "name", None)
+    if name is None or name == "":
+        name = _unused(role, columns)
+    columns[name] = column
+    return name
+
+
+def _unused(name: str, taken: Collection[Hashable]) -> str:
+    while name in taken:
+        name = f"({name})"
+    return name
+
+
 def _settled(overrides: Overrides, names: Iterable[Hashable], treated_as: str) -> Overrides:
     if treated_as == CATEGORICAL:
         return dataclasses.replace(overrides, categorical=overrides.categorical.union(names))
@@ -158,10 +184,7 @@ def _evaluate(
     # scikit-learn takes only text for names. Beside the name "1", the name 1 is written (1).
     texts: dict[Hashable, str] = {name: name for name in columns if isinstance(name, str)}
     for name in [name for name in columns if name not in texts]:
-        text = str(name)
-        while text in texts.values():
-            text = f"({text})"
-        texts[name] = text
+        texts[name] = _unused(str(name), texts.values())
     try:
         return evaluate_tree(
             _as_frame({texts[name]: column for name, column in columns.items()}),

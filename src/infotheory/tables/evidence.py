@@ -210,6 +210,8 @@ def _read_rows(x: Any, y: Any, second: Any, weights: Any, weight_kind: str | Non
 
 def _find_events(outcomes: Column, event: Any) -> tuple[Any, Array]:
     """The outcome that counts as the event, and which rows have it."""
+    if not isinstance(event, Hashable):
+        raise TypeError(f"event is of type {type(event).__name__}; pass one of the outcomes")
     coded = encode(outcomes)
     codes = coded.codes()
     used = np.flatnonzero(np.bincount(codes))
