@@ -57,6 +57,8 @@ td.figure { white-space: nowrap }
   body { font-size: 14px; padding-top: 1rem }
   th, td { padding: .2rem .25rem }
   .optional { display: none }
+  .wrap { width: 5.5rem }
+  .name { min-width: 6.5rem }
   .tree ul { padding-left: .5rem }
 }
 @media print { nav { display: none } .scroll { overflow: visible } }
