@@ -176,3 +176,9 @@ def test_the_scores_are_those_of_scikit_learn(monkeypatch, target):
         baseline = metrics.root_mean_squared_error(y, [mean] * len(y), **weighted)
     np.testing.assert_allclose(found.scores["tree"], expected)
     assert found.scores["baseline"].iloc[1] == pytest.approx(baseline)
+
+
+def test_amounts_with_a_stray_word_do_not_pass_for_classes():
+    frame = pd.DataFrame({"x": np.arange(60) % 7, "y": ["<1", *np.linspace(1, 9, 59)]})
+    with pytest.raises(ValueError, match="60 classes in 60 rows"):
+        evaluation.evaluate_tree(frame, "y")

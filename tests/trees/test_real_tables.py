@@ -121,8 +121,9 @@ def test_new_labels_take_the_heaviest_branch(fitted, later):
         np.arange(100),
         np.random.default_rng(0).poisson(12, size=5000),
         np.random.default_rng(0).geometric(0.1, size=5000).clip(max=40) - 1,
+        np.arange(1, 81).repeat(np.where(np.arange(1, 81) % 5, 5, 100)),
     ],
-    ids=["scores", "prices", "ages", "dates", "row numbers", "counts", "waits"],
+    ids=["scores", "prices", "ages", "dates", "row numbers", "counts", "waits", "hours"],
 )
 def test_a_target_of_amounts_is_refused_until_it_is_declared(y):
     X = {"x": np.arange(len(y))}

@@ -16,6 +16,8 @@ from infotheory.io.files import File, conventions_of
 from infotheory.sklearn.evaluation import TASKS, Evaluation, evaluate_tree
 
 _STANDARD_INPUT = 0
+#: A wider confusion matrix cannot be read in a terminal.
+_MOST_CLASSES_SHOWN = 26
 _TITLES = {
     "accuracy": "Accuracy",
     "log_loss": "Log loss (bits)",
@@ -125,7 +127,9 @@ def _text(found: Evaluation, target: str, is_weighted: bool) -> str:
         table_text(pd.DataFrame(lines, columns=[held, "tree", "baseline"]))
         + f"\nThe baseline gives every row the {guess} of the training rows.",
     ]
-    if found.confusion is not None:
+    if found.confusion is not None and len(found.confusion) > _MOST_CLASSES_SHOWN:
+        parts.append(f"--format json has the confusion matrix of {len(found.confusion):,} classes.")
+    elif found.confusion is not None:
         shown = found.confusion.rename_axis("actual \\ predicted")
         parts.append(table_text(shown.reset_index(allow_duplicates=True)))
     return "\n\n".join(parts)

@@ -10,6 +10,7 @@ import pandas as pd
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_choice, plural
 from infotheory.data.columns import read_column
+from infotheory.data.plan import FEW_VALUES
 from infotheory.data.weights import read_weights
 from infotheory.sklearn.regressor import TreeRegressor
 from infotheory.sklearn.tree import TreeClassifier
@@ -78,6 +79,12 @@ def evaluate_tree(
         model = TreeRegressor(**options)
     else:
         y = y.astype("category")
+        classes = y.nunique()
+        if classes > max(FEW_VALUES, len(y) / 2):
+            raise ValueError(
+                f"{target!r} has {classes:,} classes in {len(y):,} rows, too many to learn; if it "
+                "holds amounts, mend any cell that is no number and grow a regression tree"
+            )
         model = TreeClassifier(class_weight=class_weight, **options)
 
     strata = size_strata(y.to_numpy()) if is_regression else y.cat.codes.to_numpy()

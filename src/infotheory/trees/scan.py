@@ -238,9 +238,9 @@ def _as_kernel(name: str, compile_seconds: float) -> Kernel[..., tuple[int, int]
 #: By whether the target holds amounts, and whether any column holds categories.
 _NODE_LOOPS = {
     (False, False): _as_kernel("grow_on_numbers", compile_seconds=2),
-    (False, True): _as_kernel("grow_on_categories", compile_seconds=3.5),
-    (True, False): _as_kernel("regress_on_numbers", compile_seconds=1.5),
-    (True, True): _as_kernel("regress_on_categories", compile_seconds=3),
+    (False, True): _as_kernel("grow_on_categories", compile_seconds=4.7),
+    (True, False): _as_kernel("regress_on_numbers", compile_seconds=1.8),
+    (True, True): _as_kernel("regress_on_categories", compile_seconds=4.4),
 }
 
 

@@ -24,6 +24,9 @@ _SPARSEST_NUMBERING = 1.2
 #: in an arbitrary order reach about once in 500 times.
 _LEAST_SPREAD = 0.5
 _LEAST_CORRELATION = 0.6
+#: People round amounts to multiples of this, which then stand out by this many standard errors.
+_ROUND = 5
+_LEAST_HEAPING = 3.5
 
 
 def read_classes(name: str, y: Column) -> tuple[Array, list[Any]]:
@@ -95,7 +98,8 @@ def _holds_amounts(name: str, y: Column, frequencies: Array) -> bool:
         # Classes are often numbered from 0 or 1, and a fold may lack some of the rare ones.
         starts_low = 0 <= values.min() <= 2
         if starts_low and values.max() < _SPARSEST_NUMBERING * distinct:
-            return _varies_smoothly(frequencies)
+            numbers = np.unique(values)
+            return _varies_smoothly(frequencies) or _favors_round_numbers(numbers, frequencies)
     return candidate_plans(name, y, Overrides())[0].treated_as in (BINNED, IDENTIFIER)
 
 
@@ -108,3 +112,12 @@ def _varies_smoothly(frequencies: Array) -> bool:
     # Von Neumann's ratio: steps between neighbors have twice the variance times 1 - correlation.
     correlation = 1 - np.mean(steps**2) / (2 * logs.var())
     return bool(correlation > _LEAST_CORRELATION)
+
+
+def _favors_round_numbers(numbers: Array, frequencies: Array) -> bool:
+    """Whether the `numbers` heap on round ones, as reported hours do and classes do not."""
+    logs = np.log(frequencies)
+    is_round = numbers % _ROUND == 0
+    if logs.std() < _LEAST_SPREAD or is_round.all() or not is_round.any():
+        return False
+    return bool(np.corrcoef(is_round, logs)[0, 1] * math.sqrt(len(logs)) > _LEAST_HEAPING)
