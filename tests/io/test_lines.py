@@ -141,3 +141,30 @@ def test_random_tables_are_read_as_the_csv_module_reads_them(seed):
     parsed = csv.reader(io.StringIO(out.getvalue(), newline=""), delimiter=delimiter)
     assert [list(frame), *frame.to_numpy().tolist()] == list(filter(None, parsed))
     assert [line.line for line in file.left_out] == ([1] if title else [])
+
+
+LABELS = "first,second\n" + "yes,no\nno,no\nyes,yes\nnot sure,yes\n" * 60
+
+
+@pytest.mark.usefixtures("either_size")
+@pytest.mark.parametrize("mark", ["", "\ufeff"])
+@pytest.mark.parametrize("text", [LABELS, "a,b,c\n" + BODY, '"a","b","c"\n' + BODY])
+def test_files_joined_end_to_end_lose_their_repeated_header(text, mark):
+    file = file_of(2 * (mark + text))
+    assert file.read().equals(file_of(text + text.partition("\n")[2]).read())
+    assert [line.reason for line in file.left_out] == ["repeated header"]
+
+
+def test_a_row_of_ticked_boxes_is_no_repeated_header():
+    file = file_of("tea,milk\n" + "tea,\n,milk\ntea,milk\n" * 20, header=True)
+    assert len(file.read()) == 60
+
+
+@pytest.mark.usefixtures("either_size")
+@pytest.mark.parametrize(
+    ("last", "rows"), [("Exported by the survey tool,", 240), ("not at all,", 241)]
+)
+def test_a_sentence_below_short_labels_is_a_note(last, rows):
+    file = file_of(f"{LABELS}{last}\n")
+    assert len(file.read()) == rows
+    assert len(file.left_out) == 241 - rows

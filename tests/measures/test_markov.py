@@ -85,3 +85,11 @@ def test_blocks_with_a_gap_are_dropped_whole():
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_blocks_that_never_repeat_are_refused():
+    series = np.random.default_rng(0).integers(0, 2, 400)
+    with pytest.raises(ValueError, match="unique"):
+        it.block_entropy(series, length=100)
+    assert it.block_entropy(series, length=100, categorical=True) == pytest.approx(np.log2(301))
+    assert it.block_entropy([0, 1] * 200, length=101) == pytest.approx(1)

@@ -24,7 +24,7 @@ from infotheory.counts.counting import join
 from infotheory.data.columns import is_a, is_missing
 from infotheory.data.encoding import Coded
 from infotheory.data.frequencies import total_of
-from infotheory.data.names import positions
+from infotheory.data.names import is_nothing, positions
 from infotheory.data.variables import Tabulated
 from infotheory.distributions.channels import extended, read_channel, rows_for
 from infotheory.distributions.smoothing import smoothed_table
@@ -260,6 +260,11 @@ class Discrete(Tabulated, Stored):
         """
         from infotheory.distributions.joint import named_joint
 
+        if given is not None and is_nothing(given):
+            raise ValueError(
+                "given is empty, so there is no channel; for a variable that depends on no other, "
+                "use independent(joint, name=distribution)"
+            )
         axes = self._input_axes(channel, given)
         matrix = read_channel("channel", channel, len(axes))
         table = extended(self.table, rows_for(self.table, axes, matrix), matrix)

@@ -52,6 +52,8 @@ _MOST_SQL_COLUMNS = 1000
 _LONGEST_CELL = 2**27
 #: The most rows of notes below a table.
 _MOST_NOTES = 50
+#: Files that were joined end to end each keep theirs.
+_BYTE_ORDER_MARK = "\ufeff"
 
 
 class DelimitedReader(Reader):
@@ -133,7 +135,8 @@ class DelimitedReader(Reader):
         mark = re.escape(self.delimiter)
         padded_quote = re.compile(f'((?:^|{mark}) *"(?:[^"]|"")*") *(?={mark}|$)')
         in_quotes = False
-        for number, line in enumerate(text, 1):
+        for number, written in enumerate(text, 1):
+            line = written.removeprefix(_BYTE_ORDER_MARK)
             if number in self._options.skip_lines:
                 self.left_out.append(LeftOutLine(self.title, number, "in skip_lines"))
                 yield ""
@@ -270,6 +273,7 @@ class DelimitedReader(Reader):
                     pass
         joined = f"concat({', '.join(f'c{i}' for i in range(len(self.names)))})"
         is_row = f"regexp_matches({joined}, '[^\\s\\pZ]') AND {joined} <> getvariable('heading')"
+        is_row += f" AND NOT starts_with({joined}, '{_BYTE_ORDER_MARK}')"
         check = f"WHERE CASE WHEN {is_row} THEN true ELSE error('not a row') END"
         held = None  # until it is known not to end in notes
         for batch in self._query(names, check):

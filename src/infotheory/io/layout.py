@@ -51,8 +51,8 @@ class Layout(NamedTuple):
     names: list[str]
     #: The header's cells joined, if no row of data could be mistaken for them; else empty.
     heading: str
-    #: Whether the first column holds figures, so that a word there is out of place.
-    starts_with_figures: bool
+    #: The fewest words that are out of place in the first column; None if it is free text.
+    note_words: int | None
     #: Whether rows follow each other directly, so that a gap ends the table.
     compact: bool
     #: Lines below the header that look like headings too.
@@ -69,7 +69,7 @@ class Layout(NamedTuple):
         """Whether a row that could be a note, with only such rows after it, is one."""
         if self.compact and row.follows_gap(previous):
             return True
-        if self.starts_with_figures and re.search(r"[^\W\d] \w", row.cells[0]):  # a phrase
+        if self.note_words and len(row.cells[0].split()) >= self.note_words:
             return True
         return row.filled() == 1 and bool(re.match(r"\*|\w+: ", row.cells[0]))
 
@@ -139,16 +139,33 @@ def find_layout(head: Sequence[Row], title: str, header: bool | None) -> Layout:
         names = [cell or f"column{i}" for i, cell in enumerate(first.cells[:width], 1)]
     else:
         names = [f"column{i}" for i in range(1, len(first.cells) + 1)]
-    certain = header and _words_over_figures(rows)
+    certain = header and (_words_over_figures(rows) or _names_are_no_labels(rows))
     return Layout(
         start=first.line,
         header=header,
         names=names,
         heading="".join(head[-len(rows)].cells) if certain else "",
-        starts_with_figures=_mostly_figures([row.cells[0] for row in rows[1:-1]]),
+        note_words=_note_words([row.cells[0] for row in rows[1:-1]]),
         compact=len(rows) < 3 or not rows[2].follows_gap(rows[1]),
         more_headings=_more_headings(rows) if header else [],
     )
+
+
+def _names_are_no_labels(rows: Sequence[Row]) -> bool:
+    """Whether no name occurs in its column, but in rows that repeat the header whole."""
+    others = [row for row in rows if row.cells != rows[0].cells]
+    if len(others) < _ENOUGH_ROWS or len(rows[0].cells) < 2:
+        return False
+    return all(top not in below for top, *below in _columns([rows[0], *others]) if top)
+
+
+def _note_words(cells: Sequence[str]) -> int | None:
+    """A phrase is a note below figures, and below recurring labels if it is clearly longer."""
+    if _mostly_figures(cells):
+        return 2
+    if _labels_recur(cells):
+        return max(len(cell.split()) for cell in cells) + 2
+    return None
 
 
 def _title_rows(rows: Sequence[Row]) -> int:

@@ -9,7 +9,8 @@ from infotheory._base.checks import check_integer, plural, unit, unit_name
 from infotheory._base.pickling import Stored
 from infotheory.counts import formulas
 from infotheory.counts.contingency import Contingency
-from infotheory.counts.tabulating import tabulate_columns
+from infotheory.counts.guards import check_groups_repeat
+from infotheory.counts.tabulating import count_rows, tabulate_columns
 from infotheory.data.variables import SampleOptions, Variables, read_variables
 from infotheory.distributions.base import wrap
 from infotheory.distributions.channels import extended, read_channel
@@ -200,7 +201,8 @@ def block_entropy(
     Raises
     ------
     ValueError
-        If the series is shorter than a block, has missing values or looks like measurements.
+        If the series is shorter than a block, has missing values or looks like measurements, or
+        if the blocks are so long that hardly any repeats.
 
     Examples
     --------
@@ -215,11 +217,14 @@ def block_entropy(
     if not isinstance(x, MarkovChain):
         _check_length("length", length)
         series = read_variables({"x": x}, None, options)
+        blocks = _blocks(series, length)
         if chosen.is_discrete and not categorical:
             # It is the series that must look like labels. Its blocks are then labels too.
-            tabulate_columns(series, continuous_remedy(series))
-            series = series._replace(options=options._replace(categorical=True))
-        return chosen.entropy(_blocks(series, length)) / nats
+            symbols = tabulate_columns(series, continuous_remedy(series))
+            if len(symbols.counts) ** length > blocks.rows:  # or else blocks are bound to repeat
+                check_groups_repeat(blocks, count_rows(blocks))
+            blocks = blocks._replace(options=options._replace(categorical=True))
+        return chosen.entropy(blocks) / nats
     options.check_unused("a Markov chain")
     if estimator != "plugin":
         raise ValueError("a Markov chain's entropy is exact; leave out estimator")
