@@ -10,6 +10,7 @@ from infotheory._base.checks import unit
 from infotheory.counts import formulas
 from infotheory.data.coding import CATEGORICAL, IDENTIFIER
 from infotheory.inference.false_discovery import qvalues
+from infotheory.tables.continuous import needs_no_bins, unbinned_ranking
 from infotheory.tables.engine.codes import expect_counting
 from infotheory.tables.engine.scores import Information, Scorer
 from infotheory.tables.engine.table import Score, Table
@@ -18,6 +19,7 @@ from infotheory.tables.engine.tiles import Tile
 from infotheory.tables.options import TableOptions, one_seed, subtracts_chance
 from infotheory.tables.reading import encode_table
 from infotheory.tables.resolution import Partitions, Ranked, rank_by_margins, rank_by_shuffles
+from infotheory.tables.unbinned import UnbinnedTable
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,7 +70,12 @@ def rank_features(
         their kind wherever chance is subtracted or tested, which then uses the effective sample.
     estimator
         ``"chance"`` subtracts the exact mean under shuffling, so a value may be a little below 0.
-        ``"plugin"`` does not.
+        ``"plugin"`` does not. Both count bins. The rest use numbers as they are, in memory and
+        without `weights` or `bins`: ``"gaussian"`` fits a normal distribution, ``"copula"`` fits
+        one to the ranks, ``"knn"`` follows any shape, and ``"auto"`` chooses for each pair. It
+        also takes the pairs that the others cannot, such as two columns of labels.
+        With these, `mutual_information` is that of the rows where a number is present, and
+        `score` weighs it by their share and adds what its absence tells.
     categorical, continuous
         The names of columns to keep as they are, and of columns to bin, whatever they look like.
     bins
@@ -115,7 +122,7 @@ def rank_features(
     """
     import pandas as pd
 
-    corrects = subtracts_chance(estimator)
+    is_unbinned = needs_no_bins(estimator)
     nats = unit(base)
     seed = one_seed(rng)
     options = TableOptions(
@@ -131,6 +138,10 @@ def rank_features(
         nested=True,
         shuffle_seed=seed,
     )
+    if is_unbinned:
+        return unbinned_ranking(UnbinnedTable(data, options), estimator, seed, base)
+
+    corrects = subtracts_chance(estimator)
     table = encode_table(data, options)
     ranked, ceiling = rank_table(table, Scorer(table.rows, corrects), seed)
 

@@ -1,11 +1,13 @@
 """From a table function's data and options to an encoded table."""
 
 import dataclasses
+import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from infotheory._base.arrays import check_fits
 from infotheory._base.checks import check_unique, position
 from infotheory.data.columns import Column, is_a, is_sparse
 from infotheory.data.frames import check_indexes, check_lengths, read_groups, read_table, row_count
@@ -30,6 +32,38 @@ def encode_table(data: Any, options: TableOptions, check_width: WidthCheck | Non
         data = _collect(data, options)
 
     table = _read_in_memory(data, options.n_jobs)
+    return table.table_type(table, *_lay_out_in_memory(data, table, options, check_width))
+
+
+def read_raw(
+    data: Any, options: TableOptions, check_width: WidthCheck | None = None
+) -> tuple[Layout, dict[Hashable, Column]]:
+    """The features, the target and the given columns as they are, which must fit in memory."""
+    if (source := as_source(data)) is not None:
+        layout = _lay_out_source(source, options, check_width)
+        columns = source.whole()
+    else:
+        if is_a(data, "polars", "LazyFrame"):
+            data = _collect(data, options)
+        if is_sparse(data):
+            check_fits(8 * math.prod(data.shape), "data as a dense array", "keep fewer columns")
+            data = data.toarray()
+        own = read_table("data", data, options.n_jobs)
+        table = InMemory(ColumnsTable, list(own.values()), list(own), row_count(own))
+        layout, beside = _lay_out_in_memory(data, table, options, check_width)
+        columns = {**own, **beside}
+    if columns is None:
+        raise ValueError(
+            "this estimator needs all the rows at once, and data comes in chunks; read it into "
+            'memory first, or pass estimator="chance"'
+        )
+    return layout, {name: columns[name] for name in [*layout.features, *layout.roles.names()]}
+
+
+def _lay_out_in_memory(
+    data: Any, table: InMemory, options: TableOptions, check_width: WidthCheck | None
+) -> tuple[Layout, dict[Hashable, Column]]:
+    """The layout, and the columns that were passed as values beside the table."""
     resolve = _resolver(table.names)
     # Passed as values, the target's own column would be a feature too, and be ranked first.
     own = {
@@ -41,17 +75,22 @@ def encode_table(data: Any, options: TableOptions, check_width: WidthCheck | Non
     passed = _passed_as_values(options, table.names, table.rows)
     beside, names_beside = _read_beside(data, table.rows, passed)
     roles = _find_roles(options, table.names, names_beside, resolve)
-    layout = _lay_out(table.names, roles, options, resolve, check_width)
-    return table.table_type(table, layout, beside)
+    return _lay_out(table.names, roles, options, resolve, check_width), beside
 
 
-def _encode_source(source: Source, options: TableOptions, check_width: WidthCheck | None) -> Table:
+def _lay_out_source(
+    source: Source, options: TableOptions, check_width: WidthCheck | None
+) -> Layout:
     if passed := _passed_as_values(options, source.names, 0):
         raise TypeError(
             f"{next(iter(passed))} must name a column when data is a file or a Dask frame"
         )
     roles = _find_roles(options, source.names, {}, source.resolve)
-    layout = _lay_out(source.names, roles, options, source.resolve, check_width)
+    return _lay_out(source.names, roles, options, source.resolve, check_width)
+
+
+def _encode_source(source: Source, options: TableOptions, check_width: WidthCheck | None) -> Table:
+    layout = _lay_out_source(source, options, check_width)
     columns = source.whole()
     if columns is None or not row_count(columns):
         from infotheory.tables.engine.streamed import StreamedTable
