@@ -10,8 +10,6 @@ from sklearn.feature_selection import mutual_info_classif, mutual_info_regressio
 
 import infotheory as it
 from benchmarks.harness import Job, Peer
-from infotheory.estimators.copula import copula_information, copula_model
-from infotheory.estimators.sample import Sample
 
 
 def ours(x, y, given=None):
@@ -34,15 +32,14 @@ def copula_jobs():
     rng = np.random.default_rng(0)
     x, y = rng.normal(size=(2, 1_000_000)).cumsum(axis=0)
     peer = Peer("gcmi's formula", lambda: by_gcmi_formula(x, y), 2, 1e-9)
-    samples = Sample([x]), Sample([y])
-    yield Job("Copula, a million pairs", lambda: copula_information(*samples), [peer])
+    options = {"estimator": "copula", "base": math.e}
+    yield Job("Copula, a million pairs", lambda: it.mutual_information(x, y, **options), [peer])
 
     columns = rng.normal(size=(500, 200))
     pairs = np.triu_indices(len(columns), 1)
 
     def matrix():
-        everything = range(len(columns))
-        return copula_model(columns).pairwise_information(everything, everything)[pairs].sum()
+        return it.mutual_information_matrix(columns.T, **options).to_numpy()[pairs].sum()
 
     def loop():
         return sum(by_gcmi_formula(columns[i], columns[j]) for i, j in zip(*pairs, strict=True))

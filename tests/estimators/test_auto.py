@@ -97,3 +97,31 @@ def test_entropy_of_labels_of_numbers_and_of_both():
     assert it.entropy(x + noise, given=x, estimator="auto") == pytest.approx(unit_normal, abs=0.06)
     mixed = it.joint_entropy(x, x + noise, coin > 0, estimator="auto")
     assert mixed == pytest.approx(2 * unit_normal + 1, abs=0.1)
+
+
+def test_copied_rows_are_no_dependence():
+    x, y = normal(2, 500)
+    resampled = np.random.default_rng(1).integers(500, size=500)
+    estimate = it.explain_information(x[resampled], y[resampled])
+    assert estimate.value == pytest.approx(0, abs=0.05)
+    assert estimate.rows == len(set(resampled))
+    assert it.explain_information(x.round(2), y > 0).rows == 500  # ties by chance are no copies
+
+
+@pytest.mark.parametrize("kind", ["wave", "product", "sites"])
+def test_a_curved_condition_is_screened_off_in_a_small_sample(kind):
+    a, b, *z = normal(4, 200)
+    sites = np.arange(200) % 30
+    given, shared = {
+        "wave": (z[0], 3 * np.sin(3 * z[0])),
+        "product": (np.transpose(z), 2 * z[0] * z[1]),
+        "sites": (sites, 3 * z[0][sites]),
+    }[kind]
+    assert auto(shared + a, shared + b, given=given) == pytest.approx(0, abs=0.05)
+
+
+def test_many_weak_columns_add_up_and_never_pass_the_classes_entropy():
+    classes = np.arange(600) % 2
+    # The means lie four standard deviations apart, which carries 0.913 bits.
+    assert auto(normal(600, 16) + classes[:, None], classes) == pytest.approx(0.913, abs=0.07)
+    assert auto(normal(600, 16) + 9 * classes[:, None], classes) == pytest.approx(1, abs=0.01)

@@ -55,7 +55,8 @@ def information_gain(
         The unit: 2 for bits, ``math.e`` for nats.
     estimator
         ``"plugin"`` uses the observed shares, and ``"chance"`` subtracts the mean under
-        shuffling. Any other estimator of `mutual_information` will do too.
+        shuffling. ``"auto"`` suits its estimate to any columns, measurements included. Every
+        other estimator of `mutual_information` will do too.
     weights, weight_kind
         One weight a row, or a column's name; and whether each is a ``"frequency"``, which
         repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.

@@ -34,7 +34,8 @@ def local_entropy(
     base
         The unit: 2 for bits, ``math.e`` for nats.
     estimator
-        ``"plugin"`` uses the observed shares. ``"knn"`` is for continuous samples.
+        ``"plugin"`` uses the observed shares. For numbers, ``"gaussian"`` fits a normal
+        distribution, and ``"knn"`` uses the distances to neighbors.
     k
         The number of neighbors for ``"knn"``, 3 by default.
     weights, weight_kind
@@ -99,7 +100,10 @@ def local_mutual_information(
     base
         The unit: 2 for bits, ``math.e`` for nats.
     estimator
-        ``"plugin"`` uses the observed shares. ``"knn"`` is for continuous samples.
+        ``"plugin"`` uses the observed shares.
+        For numbers, with or without labels: ``"gaussian"`` fits a normal distribution,
+        ``"copula"`` fits one to the ranks, and ``"knn"`` follows any shape in a few dimensions.
+        ``"auto"`` suits its estimate to any columns.
     k
         The number of neighbors for ``"knn"``, 3 by default.
     weights, weight_kind

@@ -185,7 +185,8 @@ def block_entropy(
     estimator
         ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
         ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
-        ``"knn"`` gives the differential entropy of a continuous series.
+        ``"gaussian"`` and ``"knn"`` give the differential entropy of a continuous series, and
+        ``"auto"`` suits its estimate to either kind.
     missing
         ``"raise"``, ``"drop"`` (leave out the blocks with a gap) or ``"category"``.
     categorical

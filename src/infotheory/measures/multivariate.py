@@ -44,6 +44,9 @@ def total_correlation(
     estimator
         ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
         ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+        For numbers, with or without labels: ``"gaussian"`` fits a normal distribution,
+        ``"copula"`` fits one to the ranks, and ``"knn"`` follows any shape in a few dimensions.
+        ``"auto"`` suits its estimate to any columns.
     weights, weight_kind
         One weight a row, or a column's name; and whether each is a ``"frequency"``, which
         repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
@@ -104,6 +107,9 @@ def dual_total_correlation(
     estimator
         ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
         ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+        For numbers, with or without labels: ``"gaussian"`` fits a normal distribution,
+        ``"copula"`` fits one to the ranks, and ``"knn"`` follows any shape in a few dimensions.
+        ``"auto"`` suits its estimate to any columns.
     weights, weight_kind
         One weight a row, or a column's name; and whether each is a ``"frequency"``, which
         repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
@@ -164,6 +170,9 @@ def coinformation(
     estimator
         ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
         ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+        For numbers, with or without labels: ``"gaussian"`` fits a normal distribution,
+        ``"copula"`` fits one to the ranks, and ``"knn"`` follows any shape in a few dimensions.
+        ``"auto"`` suits its estimate to any columns.
     weights, weight_kind
         One weight a row, or a column's name; and whether each is a ``"frequency"``, which
         repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
@@ -224,6 +233,9 @@ def o_information(
     estimator
         ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
         ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+        For numbers, with or without labels: ``"gaussian"`` fits a normal distribution,
+        ``"copula"`` fits one to the ranks, and ``"knn"`` follows any shape in a few dimensions.
+        ``"auto"`` suits its estimate to any columns.
     weights, weight_kind
         One weight a row, or a column's name; and whether each is a ``"frequency"``, which
         repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.
@@ -287,6 +299,9 @@ def s_information(
     estimator
         ``"plugin"`` uses the observed shares. ``"miller-madow"``, ``"grassberger"``,
         ``"chao-shen"``, ``"shrinkage"`` and ``"nsb"`` correct its bias.
+        For numbers, with or without labels: ``"gaussian"`` fits a normal distribution,
+        ``"copula"`` fits one to the ranks, and ``"knn"`` follows any shape in a few dimensions.
+        ``"auto"`` suits its estimate to any columns.
     weights, weight_kind
         One weight a row, or a column's name; and whether each is a ``"frequency"``, which
         repeats its row, or a ``"sampling"`` weight. Only the sample size depends on the kind.

@@ -13,6 +13,7 @@ from infotheory.data.columns import Column
 from infotheory.data.plan import FEW_VALUES, looks_continuous
 from infotheory.data.variables import Variables
 from infotheory.estimators.auto import counts
+from infotheory.estimators.auto.copies import without_copies
 from infotheory.estimators.auto.cross_fitting import FEWEST_ROWS, CrossFit
 from infotheory.estimators.chain_rule import by_chain_rule
 from infotheory.estimators.discrete import Plugin
@@ -48,7 +49,10 @@ class Auto(Windowed):
         if _is_countable(reading):
             estimate = counts.counted_information(_declared_labels(variables))
         else:
-            estimate = self._cross_fit(reading).estimate()
+            distinct = without_copies(reading)
+            estimate = self._cross_fit(distinct).estimate()
+            if distinct.rows < reading.rows:
+                estimate = estimate._replace(method=f"{estimate.method}, without copied rows")
         return estimate._replace(labels=reading.guesses)
 
     def local_mutual_information(self, variables: Variables) -> Array:
@@ -58,6 +62,7 @@ class Auto(Windowed):
         if _is_countable(reading):
             terms = Plugin(self.name).local_mutual_information(_declared_labels(variables))
         else:
+            reading = without_copies(reading)
             terms = reading.by_row(self._cross_fit(reading, every_row=True).terms())
         # Each row bears an equal share of the estimate's corrections.
         used = ~np.isnan(terms)
