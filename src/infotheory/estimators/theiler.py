@@ -80,7 +80,8 @@ class WindowedSpace(Space):
 
     def count_within(self, radii: Array, n_jobs: int | None) -> Array:
         # The two counts may round differently on the surface, but a row always counts itself.
-        return np.maximum(super().count_within(radii, n_jobs) - self._count_in_window(radii), 1)
+        counts = super().count_within(radii, n_jobs) - self._count_in_window(radii)
+        return np.asarray(np.maximum(counts, 1))
 
     def _count_in_window(self, radii: Array) -> Array:
         """For each row, the other rows of its window that are at most its radius away."""

@@ -12,7 +12,14 @@ from infotheory.data.coding import CATEGORICAL, IDENTIFIER
 from infotheory.data.columns import Column
 from infotheory.data.encoding import encode
 from infotheory.data.frames import column_title
-from infotheory.data.plan import FEW_VALUES, REASONS, candidate_plans, read_amounts
+from infotheory.data.plan import (
+    FEW_VALUES,
+    REASONS,
+    candidate_plans,
+    complete_numbers,
+    number_the_rows,
+    read_amounts,
+)
 from infotheory.data.variables import SampleOptions, Variables
 from infotheory.estimators.reading import as_floats
 from infotheory.tables.engine.roles import Layout, Unnamed
@@ -85,10 +92,17 @@ class UnbinnedTable:
                 values = values.astype(np.float64)
             self.kinds[name] = NUMBERS
             self.columns[name] = Column(values, mask=amounts.absent)
-        # Only labels and integers can be identifiers, and planning a column takes a sort.
-        is_suspect = amounts is None or amounts.values.dtype.kind in "iu"
-        if is_suspect and candidate_plans(name, column, overrides)[0].treated_as == IDENTIFIER:
+        if name not in overrides.names() and self._is_identifier(name, column):
             self.kinds[name] = IDENTIFIER
+
+    def _is_identifier(self, name: Hashable, column: Column) -> bool:
+        if self.kinds[name] == CATEGORICAL:
+            return candidate_plans(name, column, self.layout.overrides)[0].treated_as == IDENTIFIER
+        # A target or a condition that counts the rows is meant as an amount, such as the time.
+        if len(column.values) <= FEW_VALUES or name in self.layout.roles.encoded():
+            return False
+        numbers = complete_numbers(column)
+        return numbers is not None and bool(number_the_rows(numbers[np.newaxis]).item())
 
     def with_gaps_as_features(self) -> "UnbinnedTable":
         """The table in which each feature with gaps says only where they are."""

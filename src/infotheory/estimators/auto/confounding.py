@@ -65,7 +65,7 @@ def _unexplained(targets: Array, given: Scores) -> Array:
     """Each target less a smooth function of the condition, and less an effect of each code."""
     codes = [np.unique(column, return_inverse=True)[1] for column in given.values]
     codes = [column for column in codes if (column.max() + 1) * _ROWS_A_CODE <= given.rows]
-    left = targets - targets.mean(axis=1, keepdims=True)
+    left: Array = targets - targets.mean(axis=1, keepdims=True)
     # The two kinds of effect overlap, so a second round mends what the first left.
     for _ in range(2 if codes else 1):
         left = _best_fit(left, _surface_fits(left, given))

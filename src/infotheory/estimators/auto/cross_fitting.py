@@ -113,7 +113,7 @@ def _shuffled(rows: int, size: int, window: Window | None) -> Array:
         return order
     # Rows close in time are near copies, so the earlier half must not learn from the later.
     is_late = window.times[order] > np.median(window.times[order])
-    return order[is_late.argsort(kind="stable")]
+    return np.asarray(order[is_late.argsort(kind="stable")])
 
 
 class _Fold:

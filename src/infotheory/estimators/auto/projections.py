@@ -3,6 +3,7 @@
 Arrays here hold one column or feature a row, as everywhere in the estimators.
 """
 
+import dataclasses
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -82,10 +83,12 @@ class Scores(NamedTuple):
     def radius(self) -> Array:
         """The numbers' root mean square, as one feature. It shows a scale that they share."""
         numbers = self.values[self.levels == 0]
-        return np.sqrt((numbers**2).sum(axis=0, keepdims=True) / max(len(numbers), 1))
+        squares = (numbers**2).sum(axis=0, keepdims=True)
+        return np.asarray(np.sqrt(squares / max(len(numbers), 1)))
 
 
-class Projection(NamedTuple):
+@dataclasses.dataclass(frozen=True)
+class Projection:
     """Weighted sums of a variable's features."""
 
     features: Transform
@@ -108,7 +111,7 @@ class Projection(NamedTuple):
         return np.asarray(self.weights @ (values - self.center))
 
     def first(self, count: int) -> "Projection":
-        return self._replace(weights=self.weights[:count])
+        return dataclasses.replace(self, weights=self.weights[:count])
 
 
 class Canonical(NamedTuple):
@@ -130,7 +133,7 @@ class Canonical(NamedTuple):
         # The largest singular value of p × q noise is near √p + √q, and rarely 1.5 above it.
         chance = (np.sqrt(cross.shape).sum() + 1.5) / np.sqrt(x.rows)
         return cls(
-            first._replace(weights=left.T @ first.weights),
-            second._replace(weights=right @ second.weights),
+            dataclasses.replace(first, weights=left.T @ first.weights),
+            dataclasses.replace(second, weights=right @ second.weights),
             int(np.count_nonzero(correlations > chance)),
         )

@@ -138,7 +138,8 @@ class Search:
                     weights += projection.first(count).weights.size
             # As in Akaike's criterion, each weight that is fitted flatters by 1 / rows.
             flattery = weights / self._x.rows if optimism is None else optimism
-            return View(plural(count, f"{kind} direction"), *sides, flattery)
+            of_x, of_y = sides
+            return View(plural(count, f"{kind} direction"), of_x, of_y, flattery)
 
         return self._climb(map(view, range(1, min(pairs.rank, _MOST_DIMENSIONS) + 1)))
 
@@ -199,7 +200,7 @@ def _size(scores: Scores) -> Array:
 
 
 def _spread(scores: Scores) -> Array:
-    return (scores.radius() - 1) * math.sqrt(2 * scores.width)
+    return np.asarray((scores.radius() - 1) * math.sqrt(2 * scores.width))
 
 
 def _column_view(x_columns: list[int], y_columns: list[int]) -> View:
