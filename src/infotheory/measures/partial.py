@@ -12,8 +12,8 @@ from infotheory._base.display import html_table, text_table
 from infotheory._base.pickling import Stored
 from infotheory.counts.contingency import Contingency
 from infotheory.counts.tabulating import tabulate
-from infotheory.data.frequencies import total_of
 from infotheory.data.crosstabs import check_not_crosstab
+from infotheory.data.frequencies import total_of
 from infotheory.data.variables import NamedData, SampleOptions, named_data
 from infotheory.measures.redundancy import METHODS, MOST_SOURCES, Node, atoms, lattice
 
