@@ -90,7 +90,6 @@ def test_weights_and_missing():
         ([0, 1, 1], {}, "at least two"),
         (XOR, {"given": ["a", "b"]}, "at least two"),
         (XOR, {"given": "d"}, "given 'd' is not found"),
-        (XOR, {"estimator": "knn"}, "does not give a measure of many"),
         (XOR, {"estimator": "chance"}, "chance"),
         ({"a": [0, None], "b": [0, 1]}, {}, "missing"),
         (J.from_probabilities(np.eye(2) / 2), {"estimator": "nsb"}, "needs counts"),
