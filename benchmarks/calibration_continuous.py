@@ -24,7 +24,7 @@ PAIRS = {
     "Correlation 0.29": lambda a, b: (a, 0.29 * a + (1 - 0.29**2) ** 0.5 * b),
     "Parabola": lambda a, b: (a, 0.4 * a**2 + b),
     "Sine": lambda a, b: (a, np.sin(4 * a) + 0.8 * b),
-    "Spread grows with |x|": lambda a, b: (a, (0.3 + abs(a)) * b),
+    "Spread follows x": lambda a, b: (a, (0.3 + abs(a)) * b),
     "Labels shift the mean": lambda a, b: (b + 0.6 * (a > 0), np.where(a > 0, "yes", "no")),
 }
 

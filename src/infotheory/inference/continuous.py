@@ -109,12 +109,10 @@ def _statistic(
     is_confounded = len(given.numbers) > 0
     has_labels = bool(x.labels or y.labels or given.labels)
     if estimator.name == "knn":
-        if is_confounded:
-            x, y = (_less_condition(sample, condition) for sample in (x, y))
-        return _by_estimator(x, y, given, estimator, n_jobs)
+        return _by_estimator([x, y, given], condition, estimator, n_jobs)
     # With labels, a Gaussian estimate fits each class on its own, which features cannot express.
     if estimator.name != "auto" and has_labels and not is_confounded and _fits_classes(x, y, given):
-        return _by_estimator(x, y, given, estimator, n_jobs)
+        return _by_estimator([x, y, given], condition, estimator, n_jobs)
 
     first, second = (_features(sample, condition, estimator.name) for sample in (x, y))
     corrected = estimator.name != "gaussian"
@@ -168,24 +166,35 @@ def _less_condition(sample: Sample, condition: Condition) -> Sample:
 
 
 def _by_estimator(
-    x: Sample, y: Sample, given: Sample, estimator: Estimator, n_jobs: int | None
+    samples: list[Sample], condition: Condition, estimator: Estimator, n_jobs: int | None
 ) -> Statistic:
     """One call to the estimator for each shuffle."""
+    x, y, given = samples
     if x.labels and not y.labels:  # labels cannot be freed of the condition, so they stay put
         x, y = y, x
-    moved, *fixed = (_columns(sample) for sample in (x, y, given))
+    is_regressed = len(given.numbers) > 0 and len(x.numbers) > 0
+    if len(given.numbers):
+        x, y = (_less_condition(sample, condition) for sample in (x, y))
+    # A fit leaves the same marks on the residuals of x and y, so each shuffle must bear them too.
+    restored = (
+        x._replace(numbers=np.asarray(x.numbers) / condition.shrinkage()) if is_regressed else x
+    )
+    fixed = [_columns(y), _columns(given)]
 
-    def information(order: Array) -> float:
-        groups = [[column.take(order) for column in moved], *fixed]
-        return estimator.mutual_information(_variables(groups, n_jobs))
+    def information(moved: Sample) -> float:
+        return estimator.mutual_information(_variables([_columns(moved), *fixed], n_jobs))
+
+    def shuffled(order: Array) -> Sample:
+        moved = _in_order(restored, order)
+        if not is_regressed:
+            return moved
+        return moved._replace(numbers=condition.residuals(np.asarray(moved.numbers)))
 
     def evaluate(orders: Array) -> Array:
-        return np.array([information(order) for order in orders])
+        return np.array([information(shuffled(order)) for order in orders])
 
-    observed = information(np.arange(len(moved[0].values)))
-    return Statistic(
-        observed, evaluate, _CALLS_A_BATCH, _ESTIMATOR_BUDGET // len(moved[0].values), n_jobs
-    )
+    affordable = _ESTIMATOR_BUDGET // len(condition.order)
+    return Statistic(information(x), evaluate, _CALLS_A_BATCH, affordable, n_jobs)
 
 
 def _columns(sample: Sample) -> list[Column]:
