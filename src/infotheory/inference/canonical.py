@@ -120,7 +120,7 @@ class FeatureInformation:
         return max(len(self._moved.values), 1)
 
     def observed(self) -> float:
-        return self._information(self._moved.values[:, np.newaxis]).item()
+        return float(self._information(self._moved.values[:, np.newaxis])[0])
 
     def shuffled(self, orders: Array) -> Array:
         return self._information(self._restored.take(orders, axis=1))

@@ -92,7 +92,7 @@ class Condition:
         leverages = (1 / self._class_sizes).repeat(self._class_sizes)
         for span, basis in self._fits:
             leverages[span] += (basis**2).sum(axis=0)
-        return np.sqrt(np.maximum(1 - leverages, _LEAST_KEPT))
+        return np.asarray(np.sqrt(np.maximum(1 - leverages, _LEAST_KEPT)))
 
     def free_part(self, columns: Array) -> Array:
         """The residuals of the standardized columns, with 0 for a function of the condition.
