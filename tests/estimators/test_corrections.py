@@ -144,8 +144,11 @@ X, COIN = [0, 1, 2, 2], D.from_probabilities([0.5, 0.5])
         (lambda: it.entropy(X, estimator="chance"), "does not give entropy"),
         (lambda: it.entropy(COIN, estimator="knn"), "pass the samples"),
         (lambda: COIN.entropy(estimator="knn"), "pass the samples"),
-        (lambda: COIN.entropy(estimator="NSB"), '"plugin", "miller-madow".*"nsb", "knn"'),
-        (lambda: it.mutual_information(X, X, estimator=None), '"nsb", "chance", "knn"'),
+        (
+            lambda: COIN.entropy(estimator="NSB"),
+            '"plugin", "miller-madow".*"nsb", "gaussian", "knn"',
+        ),
+        (lambda: it.mutual_information(X, X, estimator=None), '"nsb", "chance", "gaussian"'),
         (lambda: it.entropy(X, alphabet_size=2, estimator="nsb"), "allows 2 outcomes, and 3 occur"),
         (lambda: it.entropy(X, alphabet_size=3.5, estimator="nsb"), "alphabet_size is 3.5"),
         (lambda: it.entropy(X, alphabet_size=3, estimator="knn"), "does not apply"),

@@ -153,7 +153,7 @@ def test_equal_columns_tie_to_the_first():
         ({"target": "disease", "given": "disease"}, "both the target and given"),
         ({"target": "disease", "continuous": "sex"}, "holds labels"),
         ({"target": "disease", "bins": {"age": [60, 50]}}, "do not rise"),
-        ({"target": "disease", "estimator": "knn"}, '"chance", "plugin"'),
+        ({"target": "disease", "estimator": "nsb"}, '"chance", "plugin"'),
     ],
 )
 def test_bad_input(arguments, message):

@@ -21,6 +21,13 @@ def table_estimators() -> Iterable[str]:
     return TILE_ESTIMATORS
 
 
+def ranking_estimators() -> Iterable[str]:
+    from infotheory.estimators.registry import ESTIMATORS
+
+    continuous = [name for name, entry in ESTIMATORS.items() if not entry.is_discrete]
+    return [*table_estimators(), *continuous]
+
+
 def criteria() -> Iterable[str]:
     from infotheory.tables.criteria import CRITERIA
 
@@ -29,5 +36,6 @@ def criteria() -> Iterable[str]:
 
 def norms() -> Iterable[str]:
     from infotheory.counts.norms import NORMS
+    from infotheory.tables.matrix import CORRELATION
 
-    return NORMS
+    return [*NORMS, CORRELATION]

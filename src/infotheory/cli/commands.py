@@ -159,12 +159,13 @@ def gain(
     return splits.gain(file, column, target, threshold, base)
 
 
-_scored = listing(estimator=choices.table_estimators, method=choices.criteria, norm=choices.norms)
+_scored = listing(estimator=choices.table_estimators, method=choices.criteria)
+_ranked = listing(estimator=choices.ranking_estimators, norm=choices.norms)
 app.command()(table_commands.describe)
-app.command(cls=_scored)(table_commands.rank)
+app.command(cls=_ranked)(table_commands.rank)
 app.command(cls=_scored)(table_commands.select)
 app.command(cls=_scored)(table_commands.interactions)
-app.command(cls=_scored)(table_commands.matrix)
+app.command(cls=_ranked)(table_commands.matrix)
 app.command()(tree_commands.tree)
 app.command()(tree_commands.predict)
 app.command()(study_commands.evidence)

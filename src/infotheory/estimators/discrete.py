@@ -23,7 +23,7 @@ from infotheory.estimators.alphabets import as_one_axis, with_alphabets
 from infotheory.estimators.chance import above_chance, expected_information
 from infotheory.estimators.corrections import Profile, shrinkage, shrinkage_intensity
 from infotheory.estimators.entropy_sums import Margin, entropy_terms, information_terms, margins
-from infotheory.estimators.estimator import Estimator, Formula, Shares
+from infotheory.estimators.estimator import FEWEST_ROWS, Estimator, Formula, Shares
 
 #: A signed sum is 0 if it is smaller than this share of its terms, which is all rounding.
 _ROUNDING = 4e-16
@@ -198,7 +198,11 @@ def plugin_shares(table: Contingency) -> Shares:
 
 def continuous_remedy(variables: Variables, name: str = "auto") -> str:
     """The estimator to recommend for continuous columns, if one takes these arguments."""
-    return f'pass estimator="{name}"' if variables.weights is None else ""
+    if variables.weights is not None:
+        return ""
+    if name == "auto" and variables.columns and variables.rows < FEWEST_ROWS:
+        name = "knn"
+    return f'pass estimator="{name}"'
 
 
 def _as_one_variable(variables: Variables) -> Variables:

@@ -7,6 +7,9 @@ from typing import ClassVar, NamedTuple, Self, TypeAlias
 from infotheory._base.arrays import Array
 from infotheory.data.variables import Variables
 
+#: The fewest rows that "auto" can divide into some to choose on and others to estimate from.
+FEWEST_ROWS = 12
+
 #: Multiples of entropies, each conditional on what is given: the factor, and which variables.
 Terms: TypeAlias = Iterable[tuple[int, frozenset[int]]]
 #: A measure of many variables as such a sum, from their number.

@@ -136,6 +136,11 @@ def matrix(frame: Any, *, ax: "Axes | None" = None) -> "Axes":
             "mutual_information_matrix"
         )
     values = frame.to_numpy(float, copy=True)
+    title = f"Mutual information ({unit})"
+    if unit in ("pvalue", "qvalue"):  # so that the most significant pairs are the darkest
+        values = -np.log10(np.maximum(values, np.finfo(float).tiny)) + 0.0
+        unit = f"−log10 {unit[0]}"
+        title = f"Significance of mutual information ({unit})"
     np.fill_diagonal(values, np.nan)
     links = np.nan_to_num(values, posinf=0)
     panel = Panel(ax, (12, 12))
@@ -148,7 +153,7 @@ def matrix(frame: Any, *, ax: "Axes | None" = None) -> "Axes":
     values = values[np.ix_(kept, kept)]
     labels = list(frame.index[kept])
     _heat_map(panel, values, labels, labels, unit, 1, _top_of_scale(links[np.ix_(kept, kept)]))
-    panel.finish(f"Mutual information ({unit})", showing(len(kept), len(frame), "columns"))
+    panel.finish(title, showing(len(kept), len(frame), "columns"))
     _annotate(panel, values, 2)
     return panel.ax
 

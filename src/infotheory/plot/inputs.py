@@ -34,6 +34,6 @@ def fitted_model(tree: Any) -> FittedTree:
     model = tree if isinstance(tree, FittedTree) else getattr(tree, "model_", None)
     if isinstance(model, FittedTree):
         return model
-    if hasattr(type(tree), "node_joint"):
+    if hasattr(type(tree), "to_sql"):
         raise ValueError("tree is not fitted; call its fit method first")
-    raise TypeError(f"tree is of type {type(tree).__name__}; pass a fitted TreeClassifier")
+    raise TypeError(f"tree is of type {type(tree).__name__}; pass a fitted tree of this package")

@@ -150,11 +150,13 @@ def tree(tree: Any, *, max_depth: int | None = None, ax: "Axes | None" = None) -
     """
     model = fitted_model(tree)
     nodes = model.tree.nodes
+    if max_depth is not None:
+        max_depth = check_integer("max_depth", max_depth, 0)
     panel = Panel(ax, (14, 10) if max_depth is None else (64, 24))
     across, down = capacity(panel)
     deepest = down - 1
     if max_depth is not None:
-        deepest = min(deepest, check_integer("max_depth", max_depth, 0))
+        deepest = min(deepest, max_depth)
     root = _node(model, 0)
     boxes = {0: root}
     waiting = [(0.0, 0)]

@@ -253,7 +253,9 @@ def mutual_info_scores(
 
     Examples
     --------
+    >>> import numpy as np
     >>> from sklearn.feature_selection import SelectKBest
+    >>> from infotheory import mutual_info_scores
     >>> X = np.array([[0, 1] * 4, [0] * 4 + [1] * 4]).T
     >>> SelectKBest(mutual_info_scores, k=1).fit(X, list("nnnnyyyy")).get_support()
     array([False,  True])

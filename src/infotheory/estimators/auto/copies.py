@@ -8,7 +8,7 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory.counts.counting import join
 from infotheory.data.encoding import encode
-from infotheory.estimators.auto.cross_fitting import FEWEST_ROWS
+from infotheory.estimators.estimator import FEWEST_ROWS
 from infotheory.estimators.reading import Reading
 
 #: Fewer copies than this do no harm, and may be chance.

@@ -18,14 +18,12 @@ from infotheory.estimators.auto.confounding import Residuals
 from infotheory.estimators.auto.projections import LABEL_SPACING, Canonical, Scores
 from infotheory.estimators.auto.screening import pair_surprise
 from infotheory.estimators.auto.views import NEIGHBORS, Search, jittered, ksg, local_ksg, noise
-from infotheory.estimators.estimator import Estimate, NoEstimateError
+from infotheory.estimators.estimator import FEWEST_ROWS, Estimate, NoEstimateError
 from infotheory.estimators.kdtree import Space
 from infotheory.estimators.mixture import gaussian_entropy, local_information
 from infotheory.estimators.sample import NOTHING, Sample
 from infotheory.estimators.theiler import Window
 
-#: Each half needs a few rows for a neighbor search to mean anything.
-FEWEST_ROWS = 12
 #: More rows than this are sampled. The standard error is by then about 0.003 nats.
 _MOST_ROWS = 100_000
 #: Learning and choosing take most of the time, and gain little from more rows than this.

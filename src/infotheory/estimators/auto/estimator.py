@@ -14,10 +14,10 @@ from infotheory.data.plan import FEW_VALUES, looks_continuous
 from infotheory.data.variables import Variables
 from infotheory.estimators.auto import counts
 from infotheory.estimators.auto.copies import without_copies
-from infotheory.estimators.auto.cross_fitting import FEWEST_ROWS, CrossFit
+from infotheory.estimators.auto.cross_fitting import CrossFit
 from infotheory.estimators.chain_rule import by_chain_rule
 from infotheory.estimators.discrete import Plugin
-from infotheory.estimators.estimator import Estimate, Formula
+from infotheory.estimators.estimator import FEWEST_ROWS, Estimate, Formula
 from infotheory.estimators.knn import NearestNeighbors
 from infotheory.estimators.reading import Reading, find_amounts, read_columns
 from infotheory.estimators.theiler import Windowed
