@@ -6,26 +6,44 @@ validation:
   anchors: warn
 nav:
   - index.md
-  - Guide:
+  - tutorial.md
+  - Guides:
+      - guides/screen-features.md
+      - guides/explain-a-class.md
+      - guides/check-drift.md
+      - guides/score-language-models.md
+      - guides/analyze-trials.md
+      - guides/learn-a-network.md
+      - guides/verify-an-identity.md
+  - Topics:
       - measures.md
+      - batch.md
       - estimators.md
-      - inference.md
       - continuous.md
-      - trees.md
+      - inference.md
       - tables.md
+      - selection.md
+      - drift.md
+      - weight-of-evidence.md
+      - trees.md
+      - networks.md
       - many-variables.md
       - time-series.md
       - channels.md
       - plots.md
-  - Files and clusters:
+      - report.md
+      - storage.md
       - command.md
       - files.md
       - scale.md
-  - Look up:
+  - Reference:
+      - reference.md
       - conventions.md
       - limits.md
+      - architecture.md
+  - Evidence:
+      - evidence.md
       - performance.md
-      - reference.md
 plugins:
   - search
   - mkdocstrings:
