@@ -9,6 +9,7 @@ import numpy as np
 from infotheory._base.checks import check_unique, is_collection
 from infotheory._base.threads import thread_map
 from infotheory.data.columns import Column, check_in_memory, is_a, is_sparse, read_column
+from infotheory.data.containers import reader_of
 
 #: Values from which reading or encoding columns on several threads pays.
 THREADED = 200_000
@@ -145,6 +146,26 @@ def read_groups(
             raw |= {f"{name}[{key!r}]": column for key, column in group.items()}
         groups.append(list(range(start, len(raw))))
     return read_columns(raw, n_jobs), groups
+
+
+def is_short_column(values: Any) -> bool:
+    """Whether `values` is plainly one column, and too short for threads to speed reading it."""
+    if type(values) is np.ndarray:
+        return values.ndim == 1 and values.dtype.names is None
+    return reader_of(values.__class__) is not None and len(values) <= THREADED
+
+
+def read_short_pair(titles: tuple[str, str], x: Any, y: Any) -> dict[str, Column]:
+    """`read_columns` of two short columns in few steps, since loops may read thousands of pairs."""
+    first_title, second_title = titles
+    if type(x) is not np.ndarray and type(y) is not np.ndarray:
+        check_indexes({first_title: x, second_title: y})
+    first = read_column(first_title, x)
+    second = read_column(second_title, y)
+    columns = {first_title: first, second_title: second}
+    if len(first.values) == len(second.values) > 0:
+        return columns
+    return read_columns(columns)  # which names the fault
 
 
 def read_columns(raw: Mapping[str, Any], n_jobs: int | None = None) -> dict[str, Column]:

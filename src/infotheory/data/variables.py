@@ -8,6 +8,7 @@ A call has one of four forms, and `given` and `weights` follow the same form:
 - a crosstab and the names of its axes, as in ``f(crosstab, "a", "b")``.
 """
 
+import operator
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -26,7 +27,9 @@ from infotheory.data.frames import (
     check_not_value_counts,
     column_title,
     columns_by_name,
+    is_short_column,
     read_groups,
+    read_short_pair,
     row_count,
 )
 from infotheory.data.names import are_known_names, are_names, is_name, is_nothing, positions
@@ -54,6 +57,8 @@ class SampleOptions(NamedTuple):
     n_jobs: int | None = None
 
     def check(self) -> None:
+        if all(map(operator.is_, self, DEFAULT_OPTIONS)):
+            return
         check_choice("missing", self.missing, MISSING)
         check_flag("categorical", self.categorical)
         check_jobs(self.n_jobs)
@@ -206,6 +211,9 @@ def read_pair(
 
     A name may be left out where only one variable could be meant.
     """
+    if second is given is options.weights is None and is_short_column(x) and is_short_column(y):
+        options.check()
+        return Variables(read_short_pair(titles, x, y), [[0], [1]], [], options)
     first_title, second_title = titles
     if second is None and y is not None and not _is_named_in(x, y):
         return read_variables({first_title: x, second_title: y}, given, options)
