@@ -63,6 +63,21 @@ def _curved(rng, rows):
     return z, 4 * z[:, 0] * z[:, 1] + 4 * (z[:, 0] - 0.5) ** 2
 
 
+def _distance(rng, rows):
+    z = rng.normal(size=(rows, 2))
+    return z, 1.5 * np.hypot(*z.T)
+
+
+def _correlated(rng, rows):
+    z = 0.7 * (rng.normal(size=(rows, 3)) + rng.normal(size=(rows, 1)))
+    return np.exp(z), np.tanh(z[:, 0]) + z[:, 1] - 0.5 * z[:, 2]
+
+
+def _step_and_wave(rng, rows):
+    z = rng.random((rows, 2))
+    return z, (z[:, 0] > 0.4) + np.sin(7 * z[:, 1])
+
+
 def _several(count):
     def draw(rng, rows):
         z = rng.normal(size=(rows, count))
@@ -82,6 +97,10 @@ CONDITIONS = {
     "two normal": _several(2),
     "three normal": _several(3),
     "a product and a square": _curved,
+    "a distance": _distance,
+    "three skewed, correlated": _correlated,
+    "a step and a wave": _step_and_wave,
+    "four normal": _several(4),
 }
 
 #: Sampling weights, as a function of a generator, the target and the first feature's latent value.

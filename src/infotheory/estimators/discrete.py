@@ -18,6 +18,7 @@ from infotheory.counts.short_pairs import short_pair_information
 from infotheory.counts.tabulating import tabulate, tabulate_columns
 from infotheory.data.encoding import encode
 from infotheory.data.frequencies import total_of
+from infotheory.data.levels import rounded_together
 from infotheory.data.variables import Variables
 from infotheory.estimators.alphabets import as_one_axis, with_alphabets
 from infotheory.estimators.chance import above_chance, expected_information
@@ -76,6 +77,8 @@ class Plugin(Estimator):
             remedy = continuous_remedy(variables, for_amounts)
             tabulate_columns(variables, remedy)  # for its refusals
         columns = list(variables.columns.values())
+        if not variables.options.categorical:
+            columns = [rounded_together(column) for column in columns]
         weights = variables.weights
         if weights is None:
             weights = np.ones(variables.rows, np.int64)

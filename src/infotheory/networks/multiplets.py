@@ -9,7 +9,6 @@ import numpy as np
 from infotheory._base.checks import check_choice, check_integer, unit
 from infotheory.data.coding import BINNED
 from infotheory.data.columns import is_sparse
-from infotheory.data.frames import read_table
 from infotheory.estimators.copula import copula_model
 from infotheory.estimators.gaussian import Gaussian
 from infotheory.io.chunks import as_source
@@ -21,7 +20,7 @@ from infotheory.networks.significance import check_alpha
 from infotheory.networks.subsets import CountedSubsets, NormalSubsets, Subsets
 from infotheory.tables.engine.table import Table
 from infotheory.tables.options import TableOptions, listed
-from infotheory.tables.reading import encode_table
+from infotheory.tables.reading import encode_table, read_raw
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -42,7 +41,10 @@ def find_multiplets(
     top: int = 10,
     estimator: str = "auto",
     alpha: float | None = 0.05,
+    given: Any = None,
     exclude: Any = None,
+    weights: Any = None,
+    weight_kind: str | None = None,
     categorical: Any = None,
     continuous: Any = None,
     bins: Any = None,
@@ -68,13 +70,21 @@ def find_multiplets(
         ``"plugin"`` counts, and ``"grassberger"`` corrects its bias. For those, missing is a
         category and numbers with many values are binned. ``"gaussian"`` fits a normal distribution,
         and ``"copula"`` fits one to normal scores; both see only monotone dependence. ``"auto"`` is
-        ``"copula"`` for complete measurements in memory, and else ``"grassberger"``.
+        ``"copula"`` for complete, unweighted measurements in memory, ``"plugin"`` under sampling
+        weights, and else ``"grassberger"``.
     alpha
         The most chance of any group among independent columns. Ω must differ significantly from 0,
         and no part of a group may be independent of the rest, so none is padded with noise. Counted
         groups with under two rows a cell are passed over. None keeps all groups.
+    given
+        A column's name, a list of names, or one value a row. Every entropy is then conditional on
+        these. The normal fits need numbers. An empty list is no condition.
     exclude
         A name or a list of names of columns to leave out.
+    weights, weight_kind
+        For counting, one weight a row, or a column's name; and whether each is a ``"frequency"``,
+        which repeats its row, or a ``"sampling"`` weight. Fractions are sampling weights. Whole
+        weights need their kind, unless the estimator is ``"plugin"`` and `alpha` is None.
     categorical, continuous
         For counting, the names of columns to keep as they are, and of columns to bin.
     bins
@@ -120,16 +130,22 @@ def find_multiplets(
     sizes = sorted({check_integer("a size in sizes", size, 3) for size in listed(sizes)})
     if not sizes:
         raise ValueError("sizes is empty; pass a number of columns, such as sizes=3")
-    is_binning = any(option is not None for option in (categorical, continuous, bins))
-    if is_binning and estimator in _NORMAL:
-        raise ValueError(f"categorical, continuous and bins apply only to counting; {_USE_AUTO}")
+    is_counting = any(option is not None for option in (weights, categorical, continuous, bins))
+    if is_counting and estimator in _NORMAL:
+        raise ValueError(
+            f"weights, categorical, continuous and bins apply only to counting; {_USE_AUTO}"
+        )
     options = TableOptions(
+        given=given,
         exclude=exclude,
+        weights=weights,
+        weight_kind=weight_kind,
         categorical=categorical,
         continuous=continuous,
         bins=bins,
         n_jobs=n_jobs,
         dimensions=sizes[-1],
+        needs_size=estimator != "plugin" or alpha is not None,
     )
     table = encode_table(data, options, _check_width)
     # Names settle ties, so that the order of the columns cannot.
@@ -140,15 +156,20 @@ def find_multiplets(
             "pass more columns or smaller sizes"
         )
     largest = min(sizes[-1], len(columns))
+    is_sampled = table.count_per_row != 1
     if estimator == "auto":
-        estimator = "copula" if not is_binning and _are_measured(data, table) else "grassberger"
+        counter = "plugin" if is_sampled else "grassberger"
+        estimator = "copula" if not is_counting and _are_measured(data, table) else counter
+    if is_sampled and estimator == "grassberger":
+        raise ValueError(f"'grassberger' needs whole counts, not sampling weights; {_USE_AUTO}")
 
     subsets: Subsets
     if estimator in _NORMAL:
-        model = _fit_normal(data, [table.names[j] for j in columns], estimator)
-        subsets = NormalSubsets(model, largest, n_jobs)
+        model = _fit_normal(data, options, [table.names[j] for j in columns], estimator)
+        subsets = NormalSubsets(model, len(model.correlation) - len(columns), largest, n_jobs)
     else:
-        most_cells = math.inf if alpha is None else table.rows / _ROWS_PER_CELL
+        rows_per_stratum = table.effective_rows / table.sizes[table.given]
+        most_cells = math.inf if alpha is None else rows_per_stratum / _ROWS_PER_CELL
         subsets = CountedSubsets(table, columns, estimator == "grassberger", most_cells)
     _check_search(subsets, len(columns), largest)
 
@@ -200,17 +221,23 @@ def _are_measured(data: Any, table: Table) -> bool:
     varies = table.varies()
     are_complete = (table.treated_as[varies] == BINNED).all() and not table.missing[varies].any()
     has_special_values = any(table.special.values())
-    return bool(are_complete) and not has_special_values and _is_dense_in_memory(data)
+    if not are_complete or has_special_values or not _is_dense_in_memory(data):
+        return False
+    return all(plan.treated_as == BINNED and not plan.missing for plan in table.given_plans())
 
 
 def _is_dense_in_memory(data: Any) -> bool:
     return not is_sparse(data) and as_source(data) is None
 
 
-def _fit_normal(data: Any, names: Sequence[Hashable], estimator: str) -> Gaussian:
+def _fit_normal(
+    data: Any, options: TableOptions, names: Sequence[Hashable], estimator: str
+) -> Gaussian:
+    """A model of the named columns, and after them the given ones."""
     if not _is_dense_in_memory(data):
         raise ValueError(f"the {estimator!r} estimator needs a dense table in memory; {_USE_AUTO}")
-    columns = read_table("data", data)
+    layout, columns = read_raw(data, options)
+    names = [*names, *layout.roles.given]
     numbers = [read_numbers(name, columns[name], _USE_AUTO) for name in names]
     for name, values in zip(names, numbers, strict=True):
         if np.isnan(values).any():

@@ -226,6 +226,7 @@ def aracne_network(
         n_jobs=n_jobs,
         dimensions=2,
         needs_size=subtracts_chance(estimator) or alpha is not None,
+        narrow_given=alpha is not None,
     )
     pairs = _Pairs.read(data, options, estimator, norm, base)
     firsts, seconds = _prune_indirect(pairs.matrix, discount, threshold, n_jobs)

@@ -5,6 +5,7 @@ What such a column tells vanishes as the bins narrow, and what a true one tells 
 """
 
 import dataclasses
+import functools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -19,7 +20,7 @@ from infotheory.tables.options import TableOptions
 from infotheory.tables.reading import encode_table
 
 #: Bins are narrowed until strata have about so many rows. Narrower ones would leave no power.
-_ROWS_PER_STRATUM = 20
+_ROWS_PER_STRATUM = 10
 #: Bins are halved at most so many times.
 _MOST_HALVINGS = 5
 
@@ -56,7 +57,18 @@ class RefinedTests:
         strata = math.prod(int(table.sizes[j]) for j in (table.given, *given))
         room = table.effective_rows / _ROWS_PER_STRATUM / strata
         halvings = min(int(math.log2(room)), _MOST_HALVINGS)
-        return [self._with_halvings(j, halvings) for j in binned] if halvings > 0 else []
+        finer = [self._with_halvings(j, halvings) for j in binned] if halvings > 0 else []
+        # Each of √rows bins has √rows rows, which the members' strata must share.
+        within_bin = strata / table.sizes[table.given]
+        has_room = math.sqrt(table.effective_rows) >= _ROWS_PER_STRATUM * within_bin
+        if has_room and [plan.treated_as for plan in table.given_plans()] == [BINNED]:
+            finer.append(self._with_narrow_given)
+        return finer
+
+    @functools.cached_property
+    def _with_narrow_given(self) -> CountTests:
+        options = dataclasses.replace(self._options, narrow_given=True)
+        return CountTests(encode_table(self._data, options))
 
     def _with_halvings(self, column: int, halvings: int) -> CountTests:
         if (column, halvings) not in self._narrowed:

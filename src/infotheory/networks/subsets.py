@@ -11,7 +11,7 @@ from infotheory._base.threads import thread_map
 from infotheory.estimators.gaussian import Gaussian
 from infotheory.tables.engine.scores import Scorer, Terms
 from infotheory.tables.engine.table import Table
-from infotheory.tables.engine.tile_counts import TileCounts
+from infotheory.tables.engine.tile_counts import Axis, TileCounts
 from infotheory.tables.engine.tiles import Tile, Within, tiles_against
 
 _LABEL = "Scoring groups"
@@ -46,18 +46,28 @@ class Subsets(Protocol):
 
 
 class NormalSubsets:
+    """Subsets of a model's columns, given the last so many `conditions` of them."""
+
     steps = _DETERMINANT_STEPS
 
-    def __init__(self, model: Gaussian, largest: int, n_jobs: int | None) -> None:
+    def __init__(self, model: Gaussian, conditions: int, largest: int, n_jobs: int | None) -> None:
         model.correlation += _RIDGE * np.eye(len(model.correlation))
         self._model = model
         self._n_jobs = n_jobs
-        self.rows: float = model.rows - largest - 1  # which makes χ² safe in a small sample
+        self._given = np.arange(len(model.correlation) - conditions, len(model.correlation))
+        # Fewer rows make χ² safe in a small sample.
+        self.rows: float = model.rows - conditions - largest - 1
         self.corrected = model.corrected
 
     def entropies(self, subsets: Array) -> Array:
         blocks = [subsets[start : start + _BLOCK] for start in range(0, len(subsets), _BLOCK)]
-        return np.concatenate(thread_map(self._model.entropies, blocks, self._n_jobs, _LABEL))
+        return np.concatenate(thread_map(self._entropies, blocks, self._n_jobs, _LABEL))
+
+    def _entropies(self, subsets: Array) -> Array:
+        if not len(self._given):
+            return self._model.entropies(subsets)
+        joint = np.hstack([np.tile(self._given, (len(subsets), 1)), subsets])
+        return np.asarray(self._model.entropies(joint) - self._model.entropies(self._given[None]))
 
     def df(self, subsets: Array) -> Array:
         return np.full(len(subsets), subsets.shape[1] ** 2 // 4, np.float64)
@@ -67,27 +77,43 @@ class NormalSubsets:
 
 
 class CountedSubsets:
-    """Subsets of a table's `columns`, of which those with over `most_cells` are not counted."""
+    """Subsets of a table's `columns`, given its condition.
+
+    Those with over `most_cells` in each stratum of the condition are not counted.
+    """
 
     def __init__(self, table: Table, columns: Array, corrected: bool, most_cells: float) -> None:
         self._table = table
         self._columns = columns
         self._most_cells = most_cells
         self._entropy_terms = self._scorer(_grassberger_terms if corrected else None)
-        self.rows: float = table.rows
+        self._strata = int(table.sizes[table.given])
+        self.rows: float = table.effective_rows
         self.corrected = corrected
-        self.steps = table.rows + _TILE_STEPS
+        self.steps = table.length + _TILE_STEPS
+        [self._strata_terms] = table.scan(
+            self._tiles([], columns[:1]), lambda _, counts: self._terms_of_strata(counts)
+        )
 
     def entropies(self, subsets: Array) -> Array:
-        return math.log(self._table.rows) - self._mean_terms(subsets, self._entropy_terms)
+        return self._strata_terms - self._mean_terms(subsets, self._entropy_terms)
 
     def df(self, subsets: Array) -> Array:
         # (a − 1)(b − 1) is greatest where the two parts have equally many outcomes.
-        return np.asarray((np.sqrt(self._cells(subsets)) - 1) ** 2)
+        return np.asarray(self._strata * (np.sqrt(self._cells(subsets)) - 1) ** 2)
 
     def unseen(self, subsets: Array) -> Array:
         """Good and Turing's estimate: the share of rows that are alone in their cell."""
-        return self._mean_terms(subsets, self._scorer(lambda counts: counts == 1))
+        one_row = self._table.count_per_row
+        return self._mean_terms(subsets, self._scorer(lambda counts: counts * (counts <= one_row)))
+
+    def _terms_of_strata(self, counts: TileCounts) -> float:
+        """The mean term of the condition alone. Without one, it is the logarithm of the rows."""
+        if self._strata == 1:
+            return math.log(self._table.rows)
+        scorer = self._entropy_terms
+        total = scorer.count_terms.total(counts.contingency([[Axis.GIVEN]]).counts)
+        return total / (scorer.scale * self._table.rows)
 
     def _cells(self, subsets: Array) -> Array:
         return np.asarray(self._table.sizes[self._columns[subsets]].prod(axis=1, dtype=np.float64))
@@ -127,7 +153,7 @@ class CountedSubsets:
 
     def _tiles(self, others: Sequence[int], lasts: Array) -> list[Tile]:
         table = self._table
-        within = Within((table.nothing, *others), table.nothing)
+        within = Within((table.given, *others), table.nothing)
         return tiles_against(
             table.nothing, np.unique(lasts), within, table.sizes, len(lasts), table.length
         )

@@ -48,6 +48,8 @@ class TableOptions:
     nested: bool = False
     #: Set by a function that tests by `Table.shuffles` where a condition needs them.
     shuffle_seed: int | None = None
+    #: Set by a function that tests within strata: whether a continuous condition gets √rows bins.
+    narrow_given: bool = False
 
     def __post_init__(self) -> None:
         check_jobs(self.n_jobs)

@@ -197,6 +197,7 @@ def _lay_out(
         options.weight_kind,
         options.needs_size,
         options.shuffle_seed,
+        options.narrow_given,
     )
 
 

@@ -4,11 +4,12 @@ Within a bin of a continuous condition, a feature and the target still both foll
 so shuffling within bins finds dependence that is not there. Strata fine enough to stop that are
 too small to measure anything in. Double binning (Kim, Neykov, Balakrishnan and Wasserman, 2022)
 measures within coarse strata, and shuffles only among rows that are neighbors in the condition.
+Where neighbors still differ, each shuffle is drawn as often as a fitted trend makes it likely
+(Berrett, Wang, Barber and Samworth, 2020), so the shuffles follow the condition as the target does.
 """
 
 import dataclasses
 import itertools
-import math
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
 
@@ -26,6 +27,7 @@ from infotheory.data.plan import (
     plan_codes,
     read_amounts,
 )
+from infotheory.tables.engine.trend import Trend, fit_trend
 
 #: The share of its values that must repeat for a column to be matched value by value. Site codes
 #: with 0.75 rows a site reach it.
@@ -35,11 +37,8 @@ _REPEATING_SHARE = 1 / 3
 _ROWS_TO_HALVE = 6
 _SPARSE_ROWS_TO_HALVE = 4
 _FEW_ROWS_A_SIDE = 200
-#: In several dimensions, blocks smaller than this, or than four times the root of the rows, are
-#: halved along the target's trend alone.
-_ROWS_TO_FOLLOW_TREND = 32
-#: The trend is a curve only if there are so many rows for each of its terms.
-_ROWS_PER_TERM = 30
+#: Along one coordinate, so many rows lie too close for a trend to tell neighbors apart.
+_ROWS_WITHOUT_TREND = 5000
 #: Shuffles of a small table and of a large one. Each makes 0.05 a p-value that can occur.
 _MANY_DRAWS = 99
 _FEW_DRAWS = 39
@@ -112,21 +111,32 @@ def shuffled_targets(
 ) -> list[Array]:
     """Copies of the target's codes, each shuffled within blocks of rows that are alike."""
     rng = np.random.default_rng(seed)
-    order, starts = _blocks(target, strata, given, rng)
+    order, starts, trend = _blocks(target, strata, given, rng)
     sizes = np.diff(starts)
     # Rows are in random order where they tie, so turning each block like a wheel will do.
     block_starts = starts[:-1].repeat(sizes)
     block_sizes = sizes.repeat(sizes)
     places = np.arange(len(order)) - block_starts
     in_order = target[order]
-    copies = []
-    for _ in range(draws):
-        turned = places + rng.integers(sizes).repeat(sizes)
+
+    def turned_by(turns: Array) -> Array:
+        turned = places + turns.repeat(sizes)
         turned -= np.where(turned >= block_sizes, block_sizes, 0)
         copy = np.empty_like(target)
         copy[order] = in_order[block_starts + turned]
-        copies.append(copy)
-    return copies
+        return copy
+
+    if trend is None:
+        return [turned_by(rng.integers(sizes)) for _ in range(draws)]
+
+    log_odds = np.empty((sizes.max(), len(sizes)))
+    for turn in range(len(log_odds)):
+        by_row = trend.scores[turned_by(turn % sizes)] * trend.heights
+        by_block = np.add.reduceat(by_row[order], starts[:-1])
+        log_odds[turn] = np.where(turn < sizes, by_block, -np.inf)
+    cumulative = np.exp(log_odds - log_odds.max(axis=0)).cumsum(axis=0)
+    cumulative /= cumulative[-1]
+    return [turned_by((cumulative < rng.random(len(sizes))).sum(axis=0)) for _ in range(draws)]
 
 
 def _blocks(
@@ -134,8 +144,8 @@ def _blocks(
     strata: Array,
     given: Sequence[tuple[Condition, Column]],
     rng: "np.random.Generator",
-) -> tuple[Array, Array]:
-    """An order of the rows that has each block in one run, and the bounds of those runs."""
+) -> tuple[Array, Array, Trend | None]:
+    """An order that has each block in one run, the runs' bounds, and any trend left within them."""
     keys = []
     coordinates = []
     for condition, column in given:
@@ -147,6 +157,7 @@ def _blocks(
             keys.append(_special_codes(condition.plan, column))
         else:
             keys.append(condition.plan.encode(column))
+    group_keys = list(keys)
     if len(coordinates) == 1:  # then blocks within its bins are no wider, and keep the margins
         keys.append(strata)
     order = rng.permutation(len(strata))
@@ -155,22 +166,28 @@ def _blocks(
     starts = np.concatenate([[0], np.flatnonzero(differs) + 1, [len(order)]])
 
     if not coordinates:
-        return order, starts
+        return order, starts, None
 
-    if len(coordinates) > 1:
-        # As in a k-d tree, blocks are halved along each coordinate in turn.
-        least = max(_ROWS_TO_FOLLOW_TREND, 4 * math.isqrt(len(order)))
-        for coordinate in itertools.cycle(coordinates):
-            if np.diff(starts).max() < least:
-                break
-            order = _sorted_within(order, starts, coordinate)
-            starts = _halved(starts, least)
-        order = _sorted_within(order, starts, _trend(target, coordinates))
+    trend = None
+    if len(coordinates) > 1 or len(order) < _ROWS_WITHOUT_TREND:
+        trend = fit_trend(target, coordinates, _groups(group_keys))
     is_sparse = len(order) < _FEW_ROWS_A_SIDE ** len(coordinates)
     least = _SPARSE_ROWS_TO_HALVE if is_sparse else _ROWS_TO_HALVE
+    # As in a k-d tree, blocks are halved along each coordinate in turn. A lone one stays sorted.
+    axes = itertools.cycle(map(_places, coordinates))
     while np.diff(starts).max() >= least:
+        if len(coordinates) > 1:
+            order = _sorted_within(order, starts, next(axes))
         starts = _halved(starts, least)
-    return order, starts
+    return order, starts, trend
+
+
+def _groups(keys: Sequence[Array]) -> Array:
+    """Codes from 0, with no gaps, for the combinations of the keys."""
+    groups = np.zeros(len(keys[0]), np.int64)
+    for key in keys:
+        _, groups = np.unique(groups * (int(key.max()) + 1) + key, return_inverse=True)
+    return groups
 
 
 def _special_codes(plan: ColumnPlan, column: Column) -> Array:
@@ -179,38 +196,17 @@ def _special_codes(plan: ColumnPlan, column: Column) -> Array:
     return codes if plan.edges is None else np.where(codes > len(plan.edges), codes, 0)
 
 
-def _sorted_within(order: Array, starts: Array, coordinate: Array) -> Array:
+def _places(coordinate: Array) -> Array:
+    """Each row's place among the distinct values, so that one whole number can sort the blocks."""
+    return np.unique(coordinate, return_inverse=True)[1]
+
+
+def _sorted_within(order: Array, starts: Array, places: Array) -> Array:
     block = np.arange(len(starts) - 1).repeat(np.diff(starts))
-    return np.asarray(order[np.lexsort((coordinate[order], block))])
+    return np.asarray(order[np.argsort(block * len(order) + places[order], kind="stable")])
 
 
 def _halved(starts: Array, least: int) -> Array:
     """The bounds, with each block of at `least` so many rows cut in two."""
     sizes = np.diff(starts)
     return np.sort(np.concatenate([starts, (starts[:-1] + sizes // 2)[sizes >= least]]))
-
-
-def _trend(target: Array, coordinates: Sequence[Array]) -> Array:
-    """The smooth function of the coordinates that parts the target's classes best.
-
-    Neighbors in several dimensions lie far apart, but they need only be alike in what moves the
-    target. This is sliced inverse regression (Li, 1991) on the coordinates' normal scores.
-    """
-    from scipy.special import ndtri
-
-    rows = len(target)
-    terms = []
-    for coordinate in coordinates:
-        ordered = np.sort(coordinate)
-        ranks = ordered.searchsorted(coordinate) + ordered.searchsorted(coordinate, "right")
-        terms.append(ndtri(ranks / (2 * rows)))
-    pairs = list(itertools.combinations_with_replacement(terms, 2))
-    if _ROWS_PER_TERM * (2 * len(terms) + len(pairs)) <= rows:
-        terms += [term**3 for term in terms] + [first * second for first, second in pairs]
-    design = np.column_stack(terms)
-    basis, strengths, _ = np.linalg.svd(design - design.mean(axis=0), full_matrices=False)
-    basis = basis[:, strengths >= 1e-8 * strengths[0]]  # equal coordinates add no direction
-    class_sums = np.array([np.bincount(target, column) for column in basis.T])
-    weighted_means = class_sums / np.sqrt(np.maximum(np.bincount(target), 1))
-    _, directions = np.linalg.eigh(weighted_means @ weighted_means.T)
-    return np.asarray(basis @ directions[:, -1])

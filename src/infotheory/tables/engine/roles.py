@@ -71,13 +71,16 @@ class Layout(NamedTuple):
     weight_kind: str | None
     needs_size: bool
     shuffle_seed: int | None
+    narrow_given: bool
 
     def target_overrides(self) -> Overrides:
         dimensions = max(self.overrides.dimensions, _TARGET_DIMENSIONS)
         return dataclasses.replace(self.overrides, nested=False, dimensions=dimensions)
 
     def given_overrides(self, name: Hashable, weighting: Weighting | None) -> Overrides:
-        overrides = dataclasses.replace(self.overrides, nested=False, dimensions=1)
+        # Several conditions at ∛rows bins each are already as fine as the rows allow.
+        dimensions = 0 if self.narrow_given and len(self.roles.given) == 1 else 1
+        overrides = dataclasses.replace(self.overrides, nested=False, dimensions=dimensions)
         if self.shuffle_seed is None or self._has_own_bins(name):
             return overrides
         if self.can_shuffle(name, weighting):

@@ -77,6 +77,10 @@ class Table(abc.ABC):
     def expect_pairs(self, within: Within, each: int) -> None:  # noqa: B027
         """Announce that every feature will be counted against about `each` others."""
 
+    def given_plans(self) -> list[ColumnPlan]:
+        """How each given column was read."""
+        return [plan for role, _, plan in self._role_plans if role == "given"]
+
     def tiles_against(self, first: int, within: Within) -> list[Tile]:
         """Tiles that hold `first` against every feature."""
         most_columns = self._most_columns(first, within)
