@@ -46,7 +46,7 @@ def jobs():
     samples = rng.integers(4, size=(10_000, 100))
     yield Job(
         "Total correlation, 100 columns of 10,000 rows",
-        lambda: it.total_correlation(samples),
+        lambda: it.total_correlation(samples, categorical=True),
         [Peer("`unique` by hand", lambda: by_hand(samples))],
         memory=True,
     )

@@ -81,7 +81,10 @@ def check_discrete(
 
 def check_groups_repeat(variables: Variables, table: Contingency) -> None:
     """Refuse columns taken as one variable whose rows hardly repeat: it would fix any other."""
-    for group in variables.axes:
+    groups = variables.axes
+    if len(variables.groups) > 2:  # measures of many variables also take them all as one
+        groups = [*groups, [axis for group in variables.groups for axis in group]]
+    for group in groups:
         if len(group) == 1 or len(table.counts) <= FEW_VALUES:
             continue
         counts = _by_row(variables, table, group).counts
