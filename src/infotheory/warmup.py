@@ -18,7 +18,7 @@ def compile_kernels() -> None:
 
     Nothing needs this: a loop is compiled when a job is large enough to repay it. Call it, or run
     ``infotheory compile``, while building an image or setting up CI, so that no later job waits.
-    It takes about a minute. The cache is beside the package, or in ``NUMBA_CACHE_DIR``.
+    It takes about half a minute. The cache is beside the package, or in ``NUMBA_CACHE_DIR``.
 
     Returns
     -------

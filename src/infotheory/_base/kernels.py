@@ -83,7 +83,8 @@ class Kernel(Generic[P, R]):
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         if _mode == "never":
             return self._uncompiled(*args, **kwargs)
-        if not self._repaid and not self.expect(self._python_seconds(*args, **kwargs)):
+        is_undecided = _mode == "auto" and not self._repaid
+        if is_undecided and not self.expect(self._python_seconds(*args, **kwargs)):
             return self._uncompiled(*args, **kwargs)
         try:
             return self.compiled(*args, **kwargs)

@@ -177,8 +177,8 @@ def _surprisal(counts: Array, total: Any, parts: Array, wholes: Any) -> float:
         part = parts[block]
         whole = wholes[block] if by_cell else wholes
         shares = np.asarray(part / whole, float)
-        logs = np.log(shares if shares.min() else np.maximum(shares, math.ulp(0)))
-        if shares.max() > 0.9:  # there the share has lost digits to rounding
+        logs = np.log(shares if shares.all() else np.maximum(shares, math.ulp(0)))
+        if shares[shares.argmax()] > 0.9:  # there the share has lost digits to rounding
             near = shares > 0.9
             whole = whole[near] if by_cell else whole
             logs[near] = np.log1p(np.asarray((part[near] - whole) / whole, float))

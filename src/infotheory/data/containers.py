@@ -81,8 +81,11 @@ def _from_pandas_array(array: Any) -> Contents:
 
     dtype = array.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        labels = dtype.categories.tolist()
-        return Dictionary(array.codes, labels, categorical=True, ordered=bool(dtype.ordered))
+        categories = dtype.categories.array
+        is_arrow_text = isinstance(categories, pd.arrays.ArrowStringArray)
+        # pandas takes ten times as long as Arrow to list a few texts.
+        labels = categories.__arrow_array__().to_pylist() if is_arrow_text else categories.tolist()
+        return Dictionary(array.codes, labels, True, bool(dtype.ordered), is_arrow_text)
     if isinstance(array, pd.arrays.ArrowExtensionArray):
         return _from_arrow(array.__arrow_array__())
     if isinstance(dtype, pd.DatetimeTZDtype):

@@ -136,7 +136,9 @@ def read_groups(
     raw: dict[str, Any] = {}
     groups = []
     for name, values in variables.items():
-        group = split_series(values) or split_columns(name, values)
+        group = None
+        if not is_short_column(values):
+            group = split_series(values) or split_columns(name, values)
         if group is not None and not group:
             raise ValueError(f"{name} has no columns; pass at least one")
         start = len(raw)

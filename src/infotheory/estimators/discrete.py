@@ -14,7 +14,7 @@ from infotheory.counts import formulas
 from infotheory.counts.contingency import Contingency
 from infotheory.counts.counting import join
 from infotheory.counts.sample_size import Sample, tabulate_sample
-from infotheory.counts.short_pairs import short_pair_information
+from infotheory.counts.short_pairs import short_entropy, short_pair_information
 from infotheory.counts.tabulating import tabulate, tabulate_columns
 from infotheory.data.encoding import encode
 from infotheory.data.frequencies import total_of
@@ -35,6 +35,9 @@ class Plugin(Estimator):
     """The measure of the observed shares."""
 
     def entropy(self, variables: Variables) -> float:
+        quick = short_entropy(variables)
+        if quick is not None:
+            return quick
         table = _tabulate_together(variables)
         with thread_limit(variables.options.n_jobs):
             if variables.given:

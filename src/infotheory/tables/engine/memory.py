@@ -190,11 +190,21 @@ class MemoryTable(Table):
         self.missing[features] = levels.missing
         self.sizes[features] = sizes
         self.levels[features] = sizes
-        for i in np.flatnonzero(binned).tolist() if self._overrides.nested else ():
-            depths = code_depths(cuts.depths[cuts.starts[i] : cuts.starts[i + 1]], sizes[i])
-            if depths is not None:
-                self.depths[int(features[i])] = depths
+        if self._overrides.nested:
+            self._record_depths(features, cuts, sizes, binned)
         owners = features[levels.column_of(cuts.special)].tolist()
         for j, value in zip(owners, levels.values[cuts.special].tolist(), strict=True):
             self.special[j] = (*self.special.get(j, ()), value)
         return cuts, may_be_codes | (levels.distinct() == 0)
+
+    def _record_depths(self, features: Array, cuts: Cuts, sizes: Array, binned: Array) -> None:
+        """Features without ties are all cut alike, so they share one array of depths."""
+        known: dict[tuple[bytes, int], Array | None] = {}
+        starts = cuts.starts.tolist()
+        for i in np.flatnonzero(binned).tolist():
+            edge_depths = cuts.depths[starts[i] : starts[i + 1]]
+            key = (edge_depths.tobytes(), sizes.item(i))
+            if key not in known:
+                known[key] = code_depths(edge_depths, sizes.item(i))
+            if (depths := known[key]) is not None:
+                self.depths[features.item(i)] = depths

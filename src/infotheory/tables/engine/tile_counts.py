@@ -7,6 +7,7 @@ second column X. One that a job does not need is constant, so I(W, X; Y | Z) is 
 import abc
 import dataclasses
 import enum
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple, Self
 
@@ -218,9 +219,11 @@ class DenseCounts(TileCounts):
         pvalues = np.empty(len(margins))
         pvalues[~fits] = pvalues_by_margins(information[~fits], margins[~fits], classes, seed)
         sorted_classes = np.sort(classes).tolist()
+        columns_with = defaultdict(list)
         for i in np.flatnonzero(fits):
-            stratum = Stratum.of(np.sort(margins[i]).tolist(), sorted_classes)
-            pvalues[i] = _fitted_pvalue(information[i] * stratum.n, stratum)
+            columns_with[Stratum.of(np.sort(margins[i]).tolist(), sorted_classes)].append(i)
+        for stratum, columns in columns_with.items():
+            pvalues[columns] = _fitted_pvalues(information[columns] * stratum.n, stratum)
         return pvalues
 
     def _effective_margins(self) -> tuple[Array, Array]:
@@ -338,16 +341,17 @@ class SparseCounts(TileCounts):
         return dataclasses.replace(self, axes=axes)
 
 
-def _fitted_pvalue(statistic: float, stratum: Stratum) -> float:
+def _fitted_pvalues(statistics: Array, stratum: Stratum) -> Array:
     """By the gamma fit where that is good, and by its bound further out."""
     gamma = Gamma.fit([stratum])
     if not gamma.shape > 0:  # every shuffle gives the same table
-        return 1.0
-    statistics = np.array([statistic])
-    tail = float(gamma.tail(statistics).item())
-    if tail >= _LEAST_FITTED_PVALUE:
-        return tail
-    return min(float(gamma.bound(statistics, stratum.df).item()), _LEAST_FITTED_PVALUE)
+        return np.ones(len(statistics))
+    tails = gamma.tail(statistics)
+    is_far = tails < _LEAST_FITTED_PVALUE
+    if is_far.any():
+        bounds = gamma.bound(statistics[is_far], stratum.df)
+        tails[is_far] = np.minimum(bounds, _LEAST_FITTED_PVALUE)
+    return tails
 
 
 def dense_counts(tile: Tile, sizes: Array, table: Array, count_per_row: float) -> DenseCounts:

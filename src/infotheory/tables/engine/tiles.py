@@ -100,6 +100,8 @@ def _groups(columns: Array, sizes: Array, levels: int, most_columns: int) -> lis
     """`columns` by size, in runs that are counted in one way and have about `levels` levels."""
     columns = columns[np.argsort(sizes[columns], kind="stable")]
     own = sizes[columns]
+    if len(own) <= most_columns and own.sum() < levels and own.max(initial=0) <= PLANE_LEVELS:
+        return [columns]  # as in the thousands of small scans of a search
     leaves_planes = np.diff(own > PLANE_LEVELS)
     stands_alone = own[1:] > BYTE_LEVELS
     full_of_levels = np.diff(own.cumsum() // max(levels, 1)) > 0
