@@ -10,7 +10,7 @@ import typer
 from support import HEART
 
 import infotheory as it
-from infotheory.cli import main
+from infotheory.cli import listings, main
 from infotheory.cli.commands import app
 from infotheory.cli.remedies import flags_of, in_flags
 from infotheory.estimators.registry import estimator_names
@@ -170,3 +170,27 @@ def test_a_remedy_names_only_flags_of_its_command(arguments, message, run, capsy
 def test_keywords_become_the_flags_that_rank_has(remedy, spelled):
     flags = flags_of(typer.main.get_command(app), ["rank"])
     assert in_flags(f"a fault; {remedy}", flags) == f"a fault; {spelled}"
+
+
+@pytest.mark.parametrize("column", ["age", "thal", "vessels"])
+def test_the_gain_of_weighted_rows_is_that_of_repeated_rows(run, tmp_path, column):
+    counts = np.random.default_rng(0).integers(4, size=len(heart))
+    heart.assign(n=counts).to_csv(tmp_path / "weighted.csv", index=False)
+    heart.loc[heart.index.repeat(counts)].to_csv(tmp_path / "repeated.csv", index=False)
+    asked = [column, "-t", "disease", "--format", "json"]
+    weighted = json.loads(run("gain", tmp_path / "weighted.csv", *asked, "--weights", "n"))
+    repeated = json.loads(run("gain", tmp_path / "repeated.csv", *asked))
+    assert weighted["threshold"] == repeated["threshold"]
+    assert weighted["mutual_information"] == pytest.approx(repeated["mutual_information"])
+
+
+def test_a_report_takes_given_columns(run, tmp_path):
+    run("report", HEART, "-t", "disease", "--given", "SEX", "-o", tmp_path / "r.html")
+    expected = it.html_report(it.File(HEART), "disease", given="sex")
+    assert (tmp_path / "r.html").read_text("utf-8") == expected
+
+
+def test_a_matrix_shows_no_negative_zero():
+    matrix = pd.DataFrame([[1, -1e-5], [-1e-5, 1]], ["a", "b"], ["a", "b"])
+    matrix.attrs = {"unit": "bits", "rows": 10}
+    assert "-0" not in listings.matrix(matrix, "Mutual information").text

@@ -287,3 +287,10 @@ def test_a_copied_column_does_not_set_the_colour_scale():
     image = plot.matrix(copied).images[0]
     assert image.get_clim() == pytest.approx(plain.get_clim())
     assert (plain.colorbar.extend, image.colorbar.extend) == ("neither", "max")
+
+
+@pytest.mark.parametrize(("estimator", "is_shown"), [("chance", True), ("copula", False)])
+def test_a_ranking_shows_the_plugin_value_only_beside_a_corrected_score(estimator, is_shown):
+    x, noise = np.random.default_rng(0).normal(size=(2, 200))
+    ranked = it.rank_features({"x": x, "noise": noise, "y": x + noise}, "y", estimator=estimator)
+    assert len(it.plot.ranking(ranked).patches) == (4 if is_shown else 2)

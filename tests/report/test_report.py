@@ -106,3 +106,14 @@ def test_the_input_is_never_written_over(tmp_path):
     (path := tmp_path / "t.csv").write_bytes(HEART.read_bytes())
     with pytest.raises(ValueError, match="is the input file"):
         it.html_report(path, "disease", path)
+
+
+def test_a_report_given_a_column_ranks_what_the_others_add():
+    table = heart.assign(copy=heart.thal)
+    words = Page(it.html_report(table, "disease", given="thal", bins={"age": 3})).words
+    ranked = it.rank_features(table, "disease", given="thal", bins={"age": 3})
+    assert f"|chest_pain|{ranked.score['chest_pain']:.4f}|" in words["ranking"]
+    assert "|copy|0.0000|" in words["ranking"]
+    assert "|thal|" not in words["ranking"]
+    assert "beyond |thal|" in words["header"]
+    assert "|thal| (given)|categorical|" in words["columns"]

@@ -145,6 +145,7 @@ def gain(
         str | None,
         Option(metavar="T", help="Split at <= T. Many numbers get the best T by default."),
     ] = None,
+    weights: Weights = None,
     base: Base = 2,
 ) -> "Report":
     """A split's gain, worked out by four routes.
@@ -156,7 +157,7 @@ def gain(
     """
     from infotheory.cli import splits
 
-    return splits.gain(file, column, target, threshold, base)
+    return splits.gain(file, column, target, threshold, weights, base)
 
 
 _scored = listing(estimator=choices.table_estimators, method=choices.criteria)

@@ -30,24 +30,33 @@ def _labeled_rows(file: File, names: list[str], target: str) -> tuple[pd.DataFra
     return rows[rows[target].notna()], note
 
 
-def gain(file: File, column: str, target: str, threshold: str | None, base: float) -> Report:
+def gain(
+    file: File, column: str, target: str, threshold: str | None, weights: str | None, base: float
+) -> Report:
     column = file.resolve(column)
     target = file.resolve(target, "target")
-    rows, note = _labeled_rows(file, [column, target], target)
+    names = [column, target]
+    if weights is not None:
+        weights = file.resolve(weights, "weights")
+        names.append(weights)
+    rows, note = _labeled_rows(file, names, target)
     x = rows[column]
     y = rows[target]
+    row_weights = None if weights is None else rows[weights]
     cut = None
     if threshold is not None:
         cut = _parse_threshold(threshold, x)
     elif needs_threshold(read_column(column, x)):
-        cut = it.best_split(x.dropna(), y[x.notna()]).threshold
+        known = x.notna()
+        known_weights = None if row_weights is None else row_weights[known]
+        cut = it.best_split(x[known], y[known], weights=known_weights).threshold
         note += "This threshold has the most gain\n"
     if cut is not None:
         sides = np.where((x <= cut).fillna(False), f"{column} <= {cut}", f"{column} > {cut}")
         x = pd.Series(sides, x.index, name=column).where(x.notna())
 
     split = x.astype("category")
-    check = it.verify_gain(y, split, missing="category", base=base)
+    check = it.verify_gain(y, split, weights=row_weights, missing="category", base=base)
     figures = {name: getattr(check, name) for name in _GAIN_FIELDS}
     table = pd.DataFrame([{"column": column, "threshold": cut, **figures, "unit": unit_name(base)}])
     branches = pd.DataFrame(check.branches, columns=["branch", "share", "entropy", "kl_divergence"])
@@ -55,7 +64,7 @@ def gain(file: File, column: str, target: str, threshold: str | None, base: floa
     return Report(
         table,
         text=f"{title}\n{note}\n{check}",
-        draw=lambda: it.plot.split(y, split, missing="category", base=base),
+        draw=lambda: it.plot.split(y, split, weights=row_weights, missing="category", base=base),
         document=records(table)[0] | {"branches": records(branches)},
     )
 

@@ -137,6 +137,7 @@ def report(
     file: "File",
     inputs: list[str | int],
     target: Target,
+    given: Given = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Where to write; else a new report.html.")
     ] = None,
@@ -158,7 +159,7 @@ def report(
 
     path = output or _unused_name()
     check_writable("--output", path, inputs)
-    it.html_report(file, target, path, title=title, top=top, rng=seed, **table)
+    it.html_report(file, target, path, given=given, title=title, top=top, rng=seed, **table)
     for note in file.notes:
         print(printable(note), file=sys.stderr)
     if output is None:

@@ -61,7 +61,11 @@ def ranking(frame: Any, *, top: int = 20, ax: "Axes | None" = None) -> "Axes":
     panel, head = bar_panel(frame, top, ax)
     test = "qvalue" if "qvalue" in head else "pvalue"
     key = _draw_bars(panel, head[column], head.get(test), column_labels(panel, head))
-    if column == "score" and "mutual_information" in head:
+    # Where nothing was taken off for chance, the score is the mutual information itself.
+    is_corrected = "mutual_information" in head and not head[column].equals(
+        head["mutual_information"]
+    )
+    if column == "score" and is_corrected:
         plugin = head["mutual_information"].to_numpy(float)
         panel.ax.barh(np.arange(len(head)), plugin, 0.8, color=_PLUGIN, zorder=1)
         key = [(swatch(COLORS[0]), "Score"), (swatch(_PLUGIN), "Plug-in"), *key]

@@ -30,6 +30,7 @@ def html_report(
     *,
     title: str | None = None,
     top: int = 8,
+    given: Any = None,
     exclude: Any = None,
     weights: Any = None,
     weight_kind: str | None = None,
@@ -58,6 +59,9 @@ def html_report(
         The page's heading. By default it names the target.
     top
         How many of the leading columns to set against the target.
+    given
+        The names of columns that are known already. The ranking, the redundancy and the
+        interactions are then conditional on them, and the tree may split on them.
     exclude
         The names of columns to leave out, such as those that are known only after the target.
     weights, weight_kind
@@ -103,6 +107,7 @@ def html_report(
         check_writable("path", Path(path), data.paths if is_file else [])
     options = TableOptions(
         target=target,
+        given=given,
         exclude=exclude,
         weights=weights,
         weight_kind=weight_kind,
@@ -184,6 +189,12 @@ def _scope(found: Study) -> Element:
     if found.weights_name is not None:
         worth = amount(round(facts.get("effective_rows", facts["rows"])))
         words += ["Weighted by ", label(found.weights_name), f", they count as {worth} rows. "]
+    if found.given:
+        words += [
+            "The ranking, redundancy and interactions count only what a column tells beyond ",
+            joined(found.given),
+            "; the charts of the leading columns and the tree count all that it tells. ",
+        ]
     if found.excluded:
         words += ["Excluded: ", joined(found.excluded), "."]
     return remark(*words)

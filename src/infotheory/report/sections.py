@@ -207,9 +207,11 @@ def _verdict(leaf: dict[Any, Any], class_counts: Array | None) -> list[Element]:
 
 
 def columns(described: "pd.DataFrame", notes: Sequence[str]) -> list[Element]:
-    [target] = described.attrs["roles"]
-    title = element("span", element("b", label(target["column"])), " (the target)")
-    lines: list[Line] = [[title, target["treated_as"], target["reason"]]]
+    lines: list[Line] = []
+    for role in described.attrs["roles"]:
+        part = " (the target)" if role["role"] == "target" else " (given)"
+        title = element("span", element("b", label(role["column"])), part)
+        lines.append([title, role["treated_as"], role["reason"]])
     for name, row in zip(described.index, described.to_dict("records"), strict=True):
         why: list[Element | str] = [row["reason"]]
         if row["special"]:

@@ -40,6 +40,7 @@ _ENOUGH_OTHERS = 1500
 
 class Study(NamedTuple):
     target: Hashable
+    given: list[Hashable]
     #: The rows that have a target.
     columns: dict[Hashable, Column]
     weights_name: Hashable | None
@@ -77,16 +78,19 @@ def study(data: Any, options: TableOptions, seed: int) -> Study:
     weights = None if options.weights is None else name_of("weights", options.weights)
     names = list(columns)
     excluded = [resolve(name, "excluded column") for name in listed(options.exclude)]
+    given = [resolve(name, "given column") for name in listed(options.given)]
     asked = options.overrides(resolve)
 
     def options_for(kept: list[Hashable], overrides: Overrides) -> dict[str, Any]:
         """The user's options, for a table of only these columns."""
+        kept = list(dict.fromkeys([*kept, *given]))
         bins = options.bins
         if isinstance(bins, Mapping):
             bins = {name: own for name, own in overrides.continuous.items() if own is not None}
             bins = {name: own for name, own in bins.items() if name in kept}
         return {
             "data": {name: columns[name] for name in [*kept, weights] if name is not None},
+            "given": given or None,
             "weights": weights,
             "weight_kind": options.weight_kind,
             "categorical": [name for name in kept if name in overrides.categorical],
@@ -123,6 +127,7 @@ def study(data: Any, options: TableOptions, seed: int) -> Study:
     for_tree = {name: columns[name] for name in [*used, weights] if name is not None}
     return Study(
         target=target,
+        given=given,
         columns=columns,
         weights_name=weights,
         weights=_row_weights(columns[target], None if weights is None else columns[weights]),
