@@ -194,3 +194,11 @@ def test_a_matrix_shows_no_negative_zero():
     matrix = pd.DataFrame([[1, -1e-5], [-1e-5, 1]], ["a", "b"], ["a", "b"])
     matrix.attrs = {"unit": "bits", "rows": 10}
     assert "-0" not in listings.matrix(matrix, "Mutual information").text
+
+
+def test_a_matrix_of_q_values_keeps_the_digits_of_small_ones(run):
+    qvalue = it.mutual_information_matrix(heart, values="qvalue").at["thal", "disease"]
+    assert qvalue < 1e-9
+    text = run("matrix", HEART, "--values", "qvalue")
+    assert f" {qvalue:.2g}" in text
+    assert "nan" not in text

@@ -75,7 +75,9 @@ def interactions(frame: pd.DataFrame, title: str, sort_by: str) -> Report:
 
 def matrix(frame: pd.DataFrame, title: str) -> Report:
     """For a person, the columns go by number, since their names would make the table too wide."""
-    numbered = frame.set_axis(range(1, len(frame) + 1), axis=1).map("{:z.3f}".format).astype(object)
+    pattern = "{:.2g}" if frame.attrs["unit"] in ("pvalue", "qvalue") else "{:z.3f}"
+    cells = frame.map(pattern.format).astype(object).where(frame.notna(), "")
+    numbered = cells.set_axis(range(1, len(frame) + 1), axis=1)
     numbered.index = pd.Index([f"{i:>2} {name}" for i, name in enumerate(frame.index, 1)], name=" ")
     corner = "column"
     while corner in frame:

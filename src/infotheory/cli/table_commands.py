@@ -159,20 +159,32 @@ def interactions(
 def matrix(
     file: "File",
     given: Given = None,
+    values: Annotated[
+        str, Option(metavar="information|pvalue|qvalue", help="What each cell holds.")
+    ] = "information",
     norm: Annotated[str | None, Option(metavar="NAME")] = None,
     estimator: Estimator = "plugin",
     base: Base = 2,
+    seed: Seed = 0,
     **table: Any,
 ) -> "Report":
     """The mutual information of every pair of columns.
 
     \b
-    Example:
+    Examples:
       infotheory matrix heart.csv --norm min --estimator chance --plot map.png
+      infotheory matrix heart.csv --values qvalue
     """
     from infotheory.cli import listings
 
     frame = it.mutual_information_matrix(
-        file, given=given, norm=norm, estimator=estimator, base=base, **table
+        file,
+        given=given,
+        values=values,
+        norm=norm,
+        estimator=estimator,
+        base=base,
+        rng=seed,
+        **table,
     )
     return listings.matrix(frame, f"Mutual information{listings.given_text(given)}")
