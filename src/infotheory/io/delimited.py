@@ -48,6 +48,10 @@ _FEWEST_HEAD_ROWS = 16
 SMALL_FILE = 2**21
 #: DuckDB's time to plan a query grows faster than the columns, and past this outweighs its speed.
 _MOST_SQL_COLUMNS = 1000
+#: DuckDB holds several buffers for each thread, and by default each has 32 MB. A line that is too
+#: long for it sends the file to the other parser.
+_SQL_BUFFER_BYTES = 8_000_000
+_SQL_LINE_BYTES = 2_000_000
 #: The most characters in a cell. It bounds the memory that an unclosed quote can take.
 _LONGEST_CELL = 2**27
 #: The most rows of notes below a table.
@@ -294,7 +298,8 @@ class DelimitedReader(Reader):
                 getvariable('path'), columns = getvariable('types'), delim = getvariable('mark'),
                 header = getvariable('has_header'), compression = getvariable('codec'),
                 quote = '"', escape = '"', auto_detect = false, strict_mode = true,
-                hive_partitioning = false
+                hive_partitioning = false, buffer_size = {_SQL_BUFFER_BYTES},
+                max_line_size = {_SQL_LINE_BYTES}
             ) {condition}"""
         variables = {
             "types": {f"c{i}": "VARCHAR" for i in range(len(self.names))},
