@@ -5,11 +5,14 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from support import ROOT
+from support import HEART, ROOT
 
 import infotheory as it
 
 FOLDER = ROOT / "tests" / "reference" / "format_2"
+
+heart = pd.read_csv(HEART)
+PATIENTS = heart[["age", "chest_pain", "thal", "vessels"]]
 
 
 def made_today():
@@ -18,6 +21,9 @@ def made_today():
     joint = it.JointDistribution.from_counts([[98, 34], [20, 70]], names=["x", "y"])
     chained = joint.extend("z", [[0.9, 0.1], [0.2, 0.8]], given="y")
     return {
+        "classifier": it.TreeClassifier(max_depth=3).fit(PATIENTS, heart.disease),
+        "regressor": it.TreeRegressor(max_depth=3).fit(PATIENTS, heart.max_heart_rate),
+        "selector": it.FeatureSelector(k=2).fit(PATIENTS, heart.disease),
         "distribution": it.Distribution.from_counts({"a": 2**70, (1, 2): 2**69, None: 0}),
         "samples": it.JointDistribution.from_samples(visits, missing="category"),
         "joint": joint,
@@ -35,6 +41,9 @@ def made_today():
 
 #: What each object gave when it was written.
 FIGURES = {
+    "classifier": (lambda stored: stored.predict_proba(PATIENTS)[:, 1].std(), 0.3655878671066722),
+    "regressor": (lambda stored: stored.predict(PATIENTS).std(), 13.311058461720261),
+    "selector": (lambda stored: stored.get_support(indices=True), [2, 3]),
     "distribution": (lambda stored: stored[(1, 2)], 0.3333333333333333),
     "samples": (lambda stored: stored.mutual_information(), 0.2516291673878229),
     "joint": (lambda stored: stored.total, 222.0),
@@ -64,7 +73,8 @@ def loaded(request):
         return {name: it.load(FOLDER / f"{name}.json") for name in FIGURES}
     if int(pd.__version__.split(".")[0]) < 3:
         pytest.skip("the pickle holds frames written by pandas 3")
-    return pickle.loads((FOLDER / "all.pickle").read_bytes())
+    results = pickle.loads((FOLDER / "all.pickle").read_bytes())
+    return results | pickle.loads((FOLDER / "estimators.pickle").read_bytes())
 
 
 @pytest.mark.parametrize("name", FIGURES)
