@@ -117,3 +117,8 @@ def test_a_report_given_a_column_ranks_what_the_others_add():
     assert "|thal|" not in words["ranking"]
     assert "beyond |thal|" in words["header"]
     assert "|thal| (given)|categorical|" in words["columns"]
+
+
+def test_what_is_given_may_be_values():
+    by_values = it.html_report(heart, "disease", given=heart.sex)
+    assert by_values == it.html_report(heart, "disease", given="sex")

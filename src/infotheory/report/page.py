@@ -60,8 +60,8 @@ def html_report(
     top
         How many of the leading columns to set against the target.
     given
-        The names of columns that are known already. The ranking, the redundancy and the
-        interactions are then conditional on them, and the tree may split on them.
+        What is known already: a column's name, a list of names, or one value a row. The ranking,
+        the redundancy and the interactions are then conditional on it, and the tree may use it.
     exclude
         The names of columns to leave out, such as those that are known only after the target.
     weights, weight_kind

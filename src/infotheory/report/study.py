@@ -11,7 +11,7 @@ from infotheory.data.coding import BINNED, CATEGORICAL
 from infotheory.data.columns import Column, read_column
 from infotheory.data.encoding import encode
 from infotheory.data.frames import check_indexes, check_lengths, row_count
-from infotheory.data.names import is_name
+from infotheory.data.names import are_names, is_name
 from infotheory.data.plan import CODES_REASON, REASONS, Overrides
 from infotheory.io.files import for_pandas
 from infotheory.io.stacked import any_source, gather
@@ -76,9 +76,12 @@ def study(data: Any, options: TableOptions, seed: int) -> Study:
 
     target = name_of("target", options.target)
     weights = None if options.weights is None else name_of("weights", options.weights)
+    if options.given is None or are_names(options.given, source.names, row_count(columns)):
+        given = [resolve(name, "given column") for name in listed(options.given)]
+    else:
+        given = [name_of("given", options.given)]
     names = list(columns)
     excluded = [resolve(name, "excluded column") for name in listed(options.exclude)]
-    given = [resolve(name, "given column") for name in listed(options.given)]
     asked = options.overrides(resolve)
 
     def options_for(kept: list[Hashable], overrides: Overrides) -> dict[str, Any]:
