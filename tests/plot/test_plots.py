@@ -294,3 +294,16 @@ def test_a_ranking_shows_the_plugin_value_only_beside_a_corrected_score(estimato
     x, noise = np.random.default_rng(0).normal(size=(2, 200))
     ranked = it.rank_features({"x": x, "noise": noise, "y": x + noise}, "y", estimator=estimator)
     assert len(it.plot.ranking(ranked).patches) == (4 if is_shown else 2)
+
+
+def test_a_tiny_q_value_leaves_a_significant_one_dark():
+    qvalues = pd.DataFrame([[np.nan, 0, 1e-4], [0, np.nan, 0.5], [1e-4, 0.5, np.nan]])
+    qvalues.attrs["unit"] = "qvalue"
+    [image] = plot.matrix(qvalues).images
+    shades = np.unique(image.norm(image.get_array()).compressed())
+    np.testing.assert_allclose(shades, [np.log10(2) / 6, 4 / 6, 1])
+
+
+def test_a_mean_is_not_written_as_a_part_of_the_rows():
+    tree = it.TreeRegressor().fit({"x": [0, 0, 1, 1]}, [100.0, 100.0, 300.0, 300.0])
+    assert {"200, n=4", "n=2"} <= set(texts(plot.tree(tree)))

@@ -28,6 +28,8 @@ _CELL = 26
 _SURROUND = 220
 #: A value so many times the next lower one is far out, as that of a copied column is.
 _FAR_OUT = 2
+#: Smaller p-values are drawn as this one, or they would leave all but the smallest pale.
+_DECISIVE = 1e-6
 #: The share of a colour scale from which white text reads better than black.
 _DARK = 0.6
 
@@ -106,7 +108,8 @@ def matrix(frame: Any, *, ax: "Axes | None" = None) -> "Axes":
 
     The diagonal, which holds entropies, is grey and outside the colour scale. So that a copied
     column does not leave all else pale, the scale stops short of a few values far above the rest,
-    and those are orange. Of too many columns, those with the strongest link are shown.
+    and those are orange. Of too many columns, those with the strongest link are shown. P-values
+    and q-values are drawn as −log10, on a fixed scale that ends at one in a million.
 
     Parameters
     ----------
@@ -137,9 +140,11 @@ def matrix(frame: Any, *, ax: "Axes | None" = None) -> "Axes":
         )
     values = frame.to_numpy(float, copy=True)
     title = f"Mutual information ({unit})"
-    if unit in ("pvalue", "qvalue"):  # so that the most significant pairs are the darkest
-        values = -np.log10(np.maximum(values, np.finfo(float).tiny)) + 0.0
-        unit = f"−log10 {unit[0]}"
+    is_test = unit in ("pvalue", "qvalue")
+    most = -np.log10(_DECISIVE)
+    if is_test:  # so that the most significant pairs are the darkest
+        values = -np.log10(np.maximum(values, _DECISIVE)) + 0.0
+        unit = f"−log10 {unit[0]}, up to {most:.0f}"
         title = f"Significance of mutual information ({unit})"
     np.fill_diagonal(values, np.nan)
     links = np.nan_to_num(values, posinf=0)
@@ -152,7 +157,8 @@ def matrix(frame: Any, *, ax: "Axes | None" = None) -> "Axes":
     panel.resize(side + 2 * _CELL, side)  # and the colour bar
     values = values[np.ix_(kept, kept)]
     labels = list(frame.index[kept])
-    _heat_map(panel, values, labels, labels, unit, 1, _top_of_scale(links[np.ix_(kept, kept)]))
+    top = most if is_test else _top_of_scale(links[np.ix_(kept, kept)])
+    _heat_map(panel, values, labels, labels, unit, 1, top)
     panel.finish(title, showing(len(kept), len(frame), "columns"))
     _annotate(panel, values, 2)
     return panel.ax

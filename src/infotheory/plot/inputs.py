@@ -34,6 +34,8 @@ def fitted_model(tree: Any) -> FittedTree:
     model = tree if isinstance(tree, FittedTree) else getattr(tree, "model_", None)
     if isinstance(model, FittedTree):
         return model
-    if hasattr(type(tree), "to_sql"):
+    if is_a(tree, "infotheory.sklearn.tree_base", "TreeEstimator"):
         raise ValueError("tree is not fitted; call its fit method first")
-    raise TypeError(f"tree is of type {type(tree).__name__}; pass a fitted tree of this package")
+    raise TypeError(
+        f"tree is of type {type(tree).__name__}; pass a fitted TreeClassifier or TreeRegressor"
+    )

@@ -182,7 +182,7 @@ def tree(tree: Any, *, max_depth: int | None = None, ax: "Axes | None" = None) -
     ]
     if model.tree.has_amounts:
         titles = [
-            "Mean of how many rows, and gain in bits",
+            "Mean, number of rows, and gain in bits",
             "Bars run from the least mean shown to the greatest",
         ]
         _fill_bars([box for box, _, _ in walk(root)], model.tree.scale)
@@ -211,12 +211,9 @@ def _node(model: FittedTree, node: int) -> Box:
             branch, model.classes[best], counts, percent(counts[best] / counts.sum()), tint=best
         )
     if tree.has_amounts:
-        size = brief(record["weight"])
-        box.summary = (
-            f"n = {size}"
-            if tree.is_leaf[node]
-            else f"{_mean(model, record['prediction'])} of {size}"
-        )
+        box.summary = f"n={brief(record['weight'])}"
+        if not tree.is_leaf[node]:  # a leaf has its mean as its heading
+            box.summary = f"{_mean(model, record['prediction'])}, {box.summary}"
         box.level = record["prediction"]
     return box
 
@@ -228,7 +225,7 @@ def _pooled(model: FittedTree, nodes: Array) -> Box:
         records = model.tree.nodes[nodes]
         weight = records["weight"].sum()
         box.level = records["prediction"] @ (records["weight"] / weight)
-        box.summary = f"{_mean(model, box.level)} of {brief(weight)}"
+        box.summary = f"{_mean(model, box.level)}, n={brief(weight)}"
     return box
 
 
