@@ -136,7 +136,7 @@ def rounding_ties(values: Array) -> Array:
     rises = gaps[close] > 0  # the step from one column to the next may fall
     close = close[rises & (gaps[close] <= most_error)]
     if not len(close):
-        return close
+        return np.asarray(close)
     errors = np.maximum(_rounding_error(values[close]), _rounding_error(values[close + 1]))
     ties = close[gaps[close] <= errors] + 1
     runs = ties - np.arange(len(ties))  # constant along each run of consecutive positions
