@@ -14,6 +14,7 @@ from infotheory.plot.style import COLORS
 from infotheory.trees.splits import best_split, threshold_gains
 from infotheory.trees.targets import read_classes
 from infotheory.trees.validation import deciding_measure, error_name
+from infotheory.trees.wording import exact_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -140,9 +141,7 @@ def gain_curve(x: Any, y: Any, *, base: float = 2, ax: "Axes | None" = None) -> 
 
 
 def _threshold(value: Any) -> str:
-    if isinstance(value, np.datetime64):
-        return str(np.datetime_as_string(value, "auto"))
-    return f"{value:.6g}" if isinstance(value, float) else str(value)
+    return f"{value:.6g}" if isinstance(value, float) else exact_text(value)
 
 
 def pruning_curve(tree: Any, *, ax: "Axes | None" = None) -> "Axes":
