@@ -106,9 +106,8 @@ def test_every_kind_of_table_gives_the_same(route, tmp_path, monkeypatch):
     passed = {"dask": lazy, "mixed": [tables[0], lazy[1]], "polars": queries}.get(route, paths)
     found, expected = (it.compare_tables(*pair, given="sex") for pair in (passed, tables))
     pd.testing.assert_frame_equal(found[FIGURES], expected[FIGURES])
-    # Under sampling weights, a p-value that is resampled may differ between routes by its noise.
     found, expected = (it.compare_tables(*pair, weights="w") for pair in (passed, tables))
-    assert found["psi"].to_dict() == pytest.approx(expected["psi"].to_dict(), rel=1e-4)
+    pd.testing.assert_frame_equal(found[FIGURES], expected[FIGURES], rtol=1e-4)
 
 
 def test_frequency_weights_repeat_rows():

@@ -95,3 +95,17 @@ def test_bad_weights(options, message):
 def test_plug_in_results_need_no_kind():
     counted = {"x": ["a", "b"], "n": [3, 1]}
     assert it.describe_columns(counted, weights="n").entropy.tolist() == [it.entropy(list("aaab"))]
+
+
+@pytest.mark.parametrize("given", [None, "group"])
+def test_sampling_weights_give_the_same_in_memory_and_in_chunks(given):
+    import dask.dataframe as dd
+
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.choice([*"dcbae", None], size=(120, 8))).add_prefix("x")
+    frame = frame.assign(y=rng.integers(2, size=120), group=[0, 1] * 60, w=rng.lognormal(size=120))
+    found, expected = (
+        it.rank_features(data, "y", given=given, weights="w")
+        for data in (dd.from_pandas(frame, npartitions=2), frame)
+    )
+    pd.testing.assert_frame_equal(found, expected)

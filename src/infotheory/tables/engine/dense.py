@@ -13,6 +13,7 @@ from infotheory._base.threads import thread_map
 from infotheory.data.bins import assign_bins, widened
 from infotheory.data.coding import CATEGORICAL, DISCRETE
 from infotheory.data.columns import Column
+from infotheory.data.encoding import label_order
 from infotheory.data.partitions import MOST_EXTRA_CUTS
 from infotheory.data.plan import count_missing, number_the_rows, read_amounts
 from infotheory.tables.engine.codes import Codes
@@ -110,6 +111,9 @@ class DenseTable(MemoryTable):
             for i in np.flatnonzero(codes.min(axis=1) < ZERO):
                 self.missing[features[i]] = count_missing(codes[i] < ZERO, self._repeats)
         are_labels = kind.labeled or kind.dtype.kind == "b"
+        if kind.labeled and self.count_per_row != 1:
+            for j, own in zip(features.tolist(), codes, strict=True):
+                own[:] = _in_label_order(own, self._read_column(self._positions[j]))
         span = MOST_SPAN if are_labels else min(self._few(), MOST_SPAN)
         sizes = np.zeros(len(features), np.int64)
         levels = np.zeros(len(features), np.int64)
@@ -139,6 +143,17 @@ class DenseTable(MemoryTable):
         assign_bins(read_only(values.ravel()), starts, edges, edge_starts, codes.ravel())
         self.codes.matrix[features] = codes
         return np.compress(alone, features)
+
+
+def _in_label_order(codes: Array, column: Column) -> Array:
+    """A column's bytes in the order that a `ColumnPlan` gives them, with missing values last.
+
+    Sampling weights are rounded to whole rows level by level, so the order must be that of a file.
+    """
+    assert column.labels is not None
+    order = bytes(ZERO + position for position in [*label_order(column.labels.tolist()), -1])
+    table = bytes.maketrans(order, bytes(range(ZERO, ZERO + len(order))))
+    return np.frombuffer(codes.tobytes().translate(table), np.uint8)
 
 
 class ColumnsTable(DenseTable):
