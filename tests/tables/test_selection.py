@@ -279,3 +279,12 @@ def test_the_selector_stops_and_keeps_what_is_given():
     assert set(selector.selection_.index) == set("abcd")
     assert list(selector.transform(X).columns) == list("abcdz")
     assert pickle.loads(pickle.dumps(selector)).get_params() == selector.get_params()
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_no_pick_goes_to_a_proxy_of_a_continuous_condition(method):
+    rng = np.random.default_rng(0)
+    z, a, b, *noise = rng.normal(size=(6, 3000))
+    table = {"z": z, "a": a, "b": b, "y": z + 0.1 * (a + b) + 0.3 * noise[0]}
+    table |= {"proxy": z + 0.3 * noise[1], "close": z + 0.05 * noise[2]}
+    assert set(it.select_features(table, "y", k=2, method=method, given="z").index) == {"a", "b"}

@@ -15,9 +15,11 @@ from infotheory.tables.engine.tile_counts import Axis, TileCounts
 
 
 class Pairs:
-    """A tile of W against candidates."""
+    """A tile of W against candidates, and the `Singles.leaks` of W and of each candidate."""
 
-    def __init__(self, counts: TileCounts, scorer: Scorer) -> None:
+    def __init__(self, counts: TileCounts, scorer: Scorer, first_leak: float, leaks: Array) -> None:
+        self.leaks = leaks
+        self._first_leak = first_leak
         self.counts = counts
         self.scorer = scorer
         self._joint: Information | None = None
@@ -25,7 +27,8 @@ class Pairs:
     def joint(self) -> Information:
         """I(X, W; Y), which is worked out once for a criterion and for the search for copies."""
         if self._joint is None:
-            self._joint = self.counts.information(self.scorer)
+            plugin, chance = self.counts.information(self.scorer)
+            self._joint = Information(plugin, chance + self._first_leak + self.leaks)
         return self._joint
 
 
@@ -41,7 +44,8 @@ def _joint(pairs: Pairs) -> Array:
 
 def _conditional(pairs: Pairs) -> Array:
     """I(X; Y | W)"""
-    return pairs.counts.first_as_given().information(pairs.scorer).corrected()
+    plugin, chance = pairs.counts.first_as_given().information(pairs.scorer)
+    return Information(plugin, chance + pairs.leaks).corrected()
 
 
 def _symmetrical_relevance(pairs: Pairs) -> Array:

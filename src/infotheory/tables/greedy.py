@@ -10,7 +10,7 @@ from infotheory._base.progress import Progress
 from infotheory.tables.additions import Addition, Assessor, Step
 from infotheory.tables.copies import Copies
 from infotheory.tables.criteria import Criterion, Pairs
-from infotheory.tables.engine.scores import Scorer
+from infotheory.tables.engine.scores import Information, Scorer
 from infotheory.tables.engine.table import Table
 from infotheory.tables.engine.tile_counts import TileCounts
 from infotheory.tables.engine.tiles import Tile
@@ -62,8 +62,12 @@ class Search:
         self._scorer = scorer
         self._criterion = criterion
         self._assessor = Assessor(table, scorer, singles, seed)
-        #: Each feature's I(X; Y).
+        #: Each feature's I(X; Y), with its leak.
         self.alone = singles.information.corrected()
+        self._leaks = singles.leaks(table, scorer)
+        plugin, chance = singles.information
+        singles = singles._replace(information=Information(plugin, chance + self._leaks))
+        self._relevance = singles.information.corrected()
         # The plug-in criteria are the textbook's, in which a constant or a copy competes like any
         # column.
         self._useless = ~table.varies() if scorer.subtracts_chance else table.is_ignored()
@@ -71,7 +75,7 @@ class Search:
         self._free = np.ones(len(table.names), bool)
         self._picks = Picks([], [], [])
         self._terms: Array | None = None
-        self._scores = self.alone
+        self._scores = self._relevance
 
     def choose(self, k: int, opening: Opening) -> Picks:
         """Exactly `k` features."""
@@ -140,7 +144,7 @@ class Search:
         chosen = self._picks.features
         score = self._scores[feature]
         if chosen and self._scorer.subtracts_chance:
-            score = self._criterion.per_pick(score, self.alone[chosen])
+            score = self._criterion.per_pick(score, self._relevance[chosen])
         self._picks.scores.append(0.0 if self._useless[feature] else float(score))
         chosen.append(feature)
         self._free[feature] = False
@@ -155,7 +159,7 @@ class Search:
         new = np.zeros(len(self._free))
 
         def score(tile: Tile, counts: TileCounts) -> None:
-            pairs = Pairs(counts, self._scorer)
+            pairs = Pairs(counts, self._scorer, self._leaks[latest], self._leaks[tile.seconds])
             if criterion.term is not None and tile.within == self._within:
                 new[tile.seconds] = criterion.term(pairs).ravel()
             if self._copies is not None and tile.within == table.within_target:
@@ -165,4 +169,4 @@ class Search:
         table.scan(tiles, score)
         if criterion.term is not None:
             self._terms = new if self._terms is None else criterion.combine(self._terms, new)
-            self._scores = criterion.score(self.alone, self._terms, len(self._picks.features))
+            self._scores = criterion.score(self._relevance, self._terms, len(self._picks.features))

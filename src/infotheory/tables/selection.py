@@ -73,7 +73,8 @@ def select_features(
         is significant or tells more than any one column; greedy steps miss a pair such as XOR.
     given
         A column's name, a list of names, or one value a row. Every quantity is then conditional on
-        these. An empty list is no condition.
+        these. An empty list is no condition. With ``"chance"``, what a column tells only by
+        following a continuous condition within its bins is subtracted too.
     exclude
         A name or a list of names of columns to leave out.
     weights, weight_kind

@@ -10,6 +10,10 @@ from infotheory.tables.engine.table import Table
 from infotheory.tables.engine.tile_counts import Axis, TileCounts
 from infotheory.tables.engine.tiles import Tile
 
+#: Shuffles that measure every feature's leak. Their mean errs by a third of chance's deviation,
+#: so a leak under one deviation is not told from none.
+_LEAK_DRAWS = 9
+
 
 class Shared(NamedTuple):
     """Plug-in values for each pair of a tile."""
@@ -45,6 +49,28 @@ class Singles(NamedTuple):
 
         target_sum, *_ = table.scan(table.tiles_against(table.nothing, table.within_target), fill)
         return cls(Information(plugin, chance), unexplained, target_sum)
+
+    def leaks(self, table: Table, scorer: Scorer) -> Array:
+        """What each feature tells beyond chance only through the bins of a continuous `given`.
+
+        It tells as much about a target that is shuffled among neighbors.
+        """
+        shuffles = table.shuffles[:_LEAK_DRAWS]
+        if not shuffles or not scorer.subtracts_chance:
+            return np.zeros(len(table.names))
+        plain = Scorer(table.rows, subtracts_chance=False)
+        tiles = [
+            tile._replace(within=tile.within._replace(target=shuffle))
+            for tile in table.tiles_against(table.nothing, table.within_target)
+            for shuffle in shuffles
+        ]
+        parts = table.scan(tiles, lambda _, counts: counts.information(plain).plugin)
+        features = np.concatenate([tile.seconds for tile in tiles])
+        shuffled = np.bincount(features, np.concatenate(parts, axis=None)) / len(shuffles)
+        chance = self.information.chance
+        # Twice n·I is about χ², so the variance of n·I is about its mean.
+        deviation = np.sqrt(chance / table.effective_rows)
+        return np.where(shuffled - chance > deviation, shuffled - chance, 0)
 
     def entropy(self) -> Array:
         """H(X | Z)"""
