@@ -198,3 +198,35 @@ def test_the_partitions_of_distinct_values():
     assert cuts.edges[cuts.depths == COARSE].tolist() == [48, 96]
     assert cuts.edges[cuts.depths == USUAL].tolist() == [24, 72, 120]
     assert cuts.edges[cuts.depths == FINE].tolist() == [3, 6, 12, 132, 138, 141]
+
+
+@pytest.mark.parametrize(
+    "style",
+    ["%b %d %Y", "%B %d, %Y", "%d-%b-%Y", "%Y/%m/%d", "%d.%m.%Y %H:%M", "%m/%d/%Y %I:%M:%S %p"],
+)
+def test_dates_in_words_are_the_dates_that_they_spell(style):
+    import dask.dataframe as dd
+
+    dates = pd.Series(pd.date_range("2022-12-01", periods=400, freq="29h"))
+    frame = pd.DataFrame({"x": dates, "y": (dates.dt.quarter == 2) ^ (rng(0).random(400) < 0.1)})
+    expected = it.rank_features(frame, "y")
+    frame["x"] = dates.dt.strftime(style)
+    pd.testing.assert_frame_equal(it.rank_features(frame, "y"), expected)
+    # The first part has no day past the 12th, and so cannot show which field is the day.
+    parts = dd.concat([dd.from_pandas(part, npartitions=1) for part in (frame[:8], frame[8:])])
+    found, whole = (it.mutual_information_matrix(table) for table in (parts, frame))
+    pd.testing.assert_frame_equal(found, whole)
+
+
+def test_dates_that_may_be_read_either_way_stay_labels():
+    dates = [f"{day}/{month}/2023" for day in range(1, 13) for month in range(1, 13)] * 2
+    assert it.describe_columns({"x": dates}).loc["x", "treated_as"] == "categorical"
+
+
+@pytest.mark.filterwarnings("error")
+def test_infinities_at_the_ends_of_columns_are_amounts():
+    X = rng(0).normal(size=(200, 3))
+    y = X[:, 0] > 0
+    expected = it.rank_features(np.clip(X, -1, 1), y)
+    found = it.rank_features(np.where(abs(X) > 1, np.copysign(np.inf, X), X), y)
+    pd.testing.assert_frame_equal(found, expected)

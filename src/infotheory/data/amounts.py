@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -17,6 +18,30 @@ _NANOSECOND_RANGE = 2**63 // 1000
 _WHOLE = r"[-+]?(0|[1-9][0-9]{0,17})"
 _DECIMAL = r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9](?=[eE][-+]))([eE][-+]?[0-9]+)?"
 _ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}.*"
+_CLOCK = (
+    r"(,? (?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(:(?P<second>[0-9]{2}(\.[0-9]+)?))?"
+    r" ?(?P<half>[AaPp][Mm])?)?"
+)
+_YEAR = r"(?P<year>[12][0-9]{3})"
+_DAY = r"(?P<day>[0-9]{1,2})"
+_MONTH_NAME = r"(?P<month>[A-Za-z]{3,9})"
+_PLAIN_DATES = (
+    rf"{_MONTH_NAME} {_DAY},? {_YEAR}{_CLOCK}",
+    rf"{_DAY}[- ]{_MONTH_NAME}[- ]{_YEAR}{_CLOCK}",
+    rf"{_YEAR}/(?P<month>[0-9]{{1,2}})/{_DAY}{_CLOCK}",
+)
+#: As 04/01/2023, in which the day and the month may be the other way round.
+_NUMERIC_DATE = rf"{_DAY}[-/.](?P<month>[0-9]{{1,2}})[-/.]{_YEAR}{_CLOCK}"
+_MONTH_NAMES = (
+    *("january", "february", "march", "april", "may", "june", "july", "august", "september"),
+    *("october", "november", "december"),
+)
+_MONTHS = {
+    spelling: number
+    for number, name in enumerate(_MONTH_NAMES, 1)
+    for spelling in (name, name[:3], str(number), f"{number:02}")
+}
+_HALF_DAY = 12
 
 
 def amounts_of(labels: list[Any]) -> Array | None:
@@ -35,8 +60,8 @@ def amounts_of(labels: list[Any]) -> Array | None:
     return None
 
 
-def amount_in(text: str) -> Any:
-    """The number or the ISO 8601 date that `text` spells, or None."""
+def amount_in(text: str, day_first: bool | None = None) -> Any:
+    """The number or the date that `text` spells, or None. 04/01/2023 needs `day_first`."""
     text = text.strip()
     if re.fullmatch(_DECIMAL, text):
         return float(text)
@@ -47,7 +72,41 @@ def amount_in(text: str) -> Any:
             return datetime.datetime.fromisoformat(text)
         except ValueError:
             return None
+    if day_first is not None and (found := re.fullmatch(_NUMERIC_DATE, text)):
+        fields = found.groupdict()
+        if not day_first:
+            fields.update(day=found["month"], month=found["day"])
+        return _date_from(fields)
+    for pattern in _PLAIN_DATES:
+        if found := re.fullmatch(pattern, text):
+            return _date_from(found.groupdict())
     return None
+
+
+def is_day_first(labels: Iterable[Any], most_strays: int) -> bool | None:
+    """Whether dates such as 04/01/2023 start with the day, or None if no label shows it."""
+    strays = 0
+    for label in labels:
+        found = re.fullmatch(_NUMERIC_DATE, label.strip()) if isinstance(label, str) else None
+        if found is None:
+            strays += 1
+            if strays > most_strays:
+                break
+        elif (found["day"] in _MONTHS) != (found["month"] in _MONTHS):
+            return found["month"] in _MONTHS
+    return None
+
+
+def _date_from(fields: dict[str, Any]) -> datetime.datetime | None:
+    hour = int(fields["hour"] or 0)
+    if fields["half"]:
+        hour = hour % _HALF_DAY + (_HALF_DAY if fields["half"].lower() == "pm" else 0)
+    try:
+        day = (int(fields["year"]), _MONTHS[fields["month"].lower()], int(fields["day"]))
+        minute = datetime.datetime(*day, hour, int(fields["minute"] or 0))
+    except (KeyError, ValueError):
+        return None
+    return minute + datetime.timedelta(seconds=float(fields["second"] or 0))
 
 
 def _is_number(label: Any) -> bool:

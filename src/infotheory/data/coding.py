@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory.data.amounts import amount_in, amounts_of
+from infotheory.data.amounts import amount_in, amounts_of, is_day_first
 from infotheory.data.bins import bins_of
 from infotheory.data.columns import Column, as_ordered
 from infotheory.data.encoding import encode, label_order
@@ -20,6 +20,8 @@ DISCRETE = "discrete"
 BINNED = "binned"
 #: A different value in every row, which says nothing of a new row. It is coded as a constant.
 IDENTIFIER = "identifier"
+#: After so many labels that are no dates, the order of day and month is sought no further.
+_MOST_LEADING_STRAYS = 100
 
 
 class Amounts(NamedTuple):
@@ -34,15 +36,19 @@ class Amounts(NamedTuple):
     order: Array | None = None
     #: Whether they were all written as text.
     is_text: bool = False
+    #: For dates written as 04/01/2023, whether the day comes first.
+    day_first: bool | None = None
 
 
-def split_text(column: Column, most_strays: int) -> Amounts | None:
+def split_text(column: Column, most_strays: int, day_first: bool | None = None) -> Amounts | None:
     """A column of labels as amounts and stray text, or None if it is not that."""
     assert column.labels is not None
+    if day_first is None:
+        day_first = is_day_first(column.labels, min(most_strays, _MOST_LEADING_STRAYS))
     found = []
     strays = []
     for position, label in enumerate(column.labels.tolist()):
-        amount = amount_in(label) if isinstance(label, str) else label
+        amount = amount_in(label, day_first) if isinstance(label, str) else label
         if amount is not None:
             found.append(amount)
             continue
@@ -61,7 +67,8 @@ def split_text(column: Column, most_strays: int) -> Amounts | None:
         return None
     used = np.intersect1d(column.values[absent], strays).astype(np.int64)
     is_text = set(map(type, column.labels)) == {str}
-    return Amounts(by_label[column.values], absent, sorted(column.labels[used]), is_text=is_text)
+    stray_text = sorted(column.labels[used])
+    return Amounts(by_label[column.values], absent, stray_text, None, is_text, day_first)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -88,6 +95,8 @@ class ColumnPlan:
     depths: Array | None = None
     #: Among amounts, the values and the text that have a code to themselves.
     special: tuple[Any, ...] = ()
+    #: `Amounts.day_first` of the whole column, which one chunk may not show.
+    day_first: bool | None = None
 
     @classmethod
     def from_edges(
@@ -103,7 +112,9 @@ class ColumnPlan:
         bins = len(edges) + 1
         size = bins + len(amounts.strays) + (1 if missing else 0)
         depths = None if edge_depths is None else code_depths(edge_depths, size)
-        plan = cls(treated_as, reason, size, size, missing, depths=depths)
+        plan = cls(
+            treated_as, reason, size, size, missing, depths=depths, day_first=amounts.day_first
+        )
         if amounts.order is not None:  # a chunk may list the categories differently
             codes = edges.searchsorted(np.arange(len(amounts.order))).tolist()
             labels = dict(zip([*amounts.order, None], [*codes, size - 1], strict=True))
@@ -130,7 +141,7 @@ class ColumnPlan:
             return np.full(len(column.values), self.size - 1, dtype)
         if self.edges is None:
             return self._label_codes(column).astype(dtype)
-        amounts = amounts_in(column)
+        amounts = amounts_in(column, self.day_first)
         if amounts is None:  # this chunk has nothing but stray text
             codes = self._label_codes(column).astype(dtype)
         else:
@@ -149,12 +160,12 @@ class ColumnPlan:
         return np.asarray(np.array(known, np.int32)[coded.codes()])
 
 
-def amounts_in(chunk: Column) -> Amounts | None:
+def amounts_in(chunk: Column, day_first: bool | None = None) -> Amounts | None:
     """A chunk of a column that is known to hold amounts, or None if this part has none."""
     plain = as_ordered(chunk._replace(categorical=False))
     if plain is not None:
         return Amounts(plain.values, plain.missing())
-    return None if chunk.labels is None else split_text(chunk, len(chunk.labels))
+    return None if chunk.labels is None else split_text(chunk, len(chunk.labels), day_first)
 
 
 def code_depths(edge_depths: Array, size: int) -> Array | None:

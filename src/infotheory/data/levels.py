@@ -130,11 +130,11 @@ def rounding_ties(values: Array) -> Array:
     with np.errstate(invalid="ignore", over="ignore"):
         gaps = values[1:] - values[:-1]
     close = np.flatnonzero(gaps < _MOST_ERROR)
+    close = close[gaps[close] > 0]  # the step from one column to the next may fall
     # Among millions of values many are close, and this spares working out most of their errors.
     sizes = np.abs(values[close]) + gaps[close]
     most_error = np.maximum(2 * _MOST_RELATIVE_ERROR * sizes, _LAST_PLACES * max(_RESIDUES))
-    rises = gaps[close] > 0  # the step from one column to the next may fall
-    close = close[rises & (gaps[close] <= most_error)]
+    close = close[gaps[close] <= most_error]
     if not len(close):
         return np.asarray(close)
     errors = np.maximum(_rounding_error(values[close]), _rounding_error(values[close + 1]))

@@ -40,7 +40,7 @@ def bin_and_name(
         as_amounts = dataclasses.replace(overrides, continuous={name: None})
         return bin_and_name(name, column, as_amounts, repeats)
     names = _label_names(plan)
-    amounts = None if plan.edges is None else amounts_in(column)
+    amounts = None if plan.edges is None else amounts_in(column, plan.day_first)
     if amounts is not None:
         present = slice(None) if amounts.absent is None else ~amounts.absent
         names |= _range_names(amounts.values[present], codes[present])

@@ -152,7 +152,7 @@ def _blocks(
         if condition.by_values is not None:
             keys.append(condition.by_values.encode(column))
         elif condition.by_neighbors:
-            amounts = None if column.ordered else amounts_in(column)
+            amounts = None if column.ordered else amounts_in(column, condition.plan.day_first)
             coordinates.append((amounts or column).values)
             keys.append(_special_codes(condition.plan, column))
         else:

@@ -36,6 +36,8 @@ class Sketch(NamedTuple):
         absent = column.missing()
         missing = count_missing(absent, repeats)
         amounts = read_amounts(column._replace(ordered=False), few=1)
+        if amounts is not None and amounts.day_first is not None:
+            amounts = None  # another chunk may not show whether the day comes first
         reading = amounts or Amounts(column.values, absent)
         present = slice(None) if reading.absent is None else ~reading.absent
         values = reading.values[present]
