@@ -109,3 +109,13 @@ def test_sampling_weights_give_the_same_in_memory_and_in_chunks(given):
         for data in (dd.from_pandas(frame, npartitions=2), frame)
     )
     pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame, sparse.csr_array])
+@pytest.mark.parametrize("function", [it.rank_features, it.select_features])
+def test_frequencies_repeat_rows_under_a_continuous_condition(function, container):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 4)).cumsum(axis=1).round(1)
+    counts = rng.integers(4, size=200)
+    found = function(container(X), 3, given=0, weights=counts, weight_kind="frequency")
+    pd.testing.assert_frame_equal(found, function(container(X.repeat(counts, axis=0)), 3, given=0))

@@ -10,7 +10,6 @@ from infotheory._base.arrays import Array
 from infotheory._base.checks import check_jobs, position, unit
 from infotheory.counts.contingency import Contingency
 from infotheory.data.coding import CATEGORICAL
-from infotheory.data.frequencies import as_numbers, check_masses
 from infotheory.data.names import is_name
 from infotheory.data.partitions import USUAL, VALUES
 from infotheory.inference.false_discovery import qvalues
@@ -28,6 +27,7 @@ from infotheory.tables.engine.scores import Scorer
 from infotheory.tables.engine.table import Table
 from infotheory.tables.engine.tile_counts import Axis, TileCounts
 from infotheory.tables.engine.tiles import Tile
+from infotheory.tables.engine.weighting import weights_in
 from infotheory.tables.evidence import log_ratios
 from infotheory.tables.options import TableOptions, listed, one_seed
 from infotheory.tables.ranking import rank_table
@@ -256,13 +256,7 @@ def _weight_scales(
 
 
 def _sum_weights(name: Hashable, chunk: Chunk) -> _WeightSums:
-    column = chunk[name]
-    if column.missing() is not None:
-        raise ValueError(f"the weights in {name!r} have missing values; give every row a weight")
-    values = column.values if column.labels is None else column.labels[column.values]
-    weights = as_numbers("weights", values).astype(np.float64)
-    if weights.any():  # one chunk may weigh nothing
-        check_masses("weights", weights, "weight")
+    weights = weights_in(chunk[name])
     return _WeightSums(weights.sum(), np.square(weights).sum(), not (weights % 1).any())
 
 

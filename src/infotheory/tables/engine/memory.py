@@ -34,6 +34,9 @@ from infotheory.tables.treatment import choose_plan
 #: A table is worth more than one thread from so many values, or so many features.
 _THREADED_VALUES = 2**18
 _THREADED_FEATURES = 100
+#: The most values that frequency weights are written out to. Beyond it, fine strata take the
+#: place of shuffles, and so many rows can fill them.
+_MOST_REPEATED_VALUES = 2**22
 
 
 class InMemory(NamedTuple):
@@ -43,6 +46,17 @@ class InMemory(NamedTuple):
     columns: Any
     names: Sequence[Hashable]
     rows: int
+
+
+def _must_repeat_rows(layout: Layout, columns: Mapping[Hashable, Column], repeats: Array) -> bool:
+    """Whether a condition needs shuffles, which cannot part the rows that one weight stands for."""
+    values = int(repeats.sum()) * len(layout.features)
+    if layout.shuffle_seed is None or values > _MOST_REPEATED_VALUES:
+        return False
+    return any(
+        layout.plan_given(name, columns[name], repeats, None, in_chunks=False).needs_shuffles()
+        for name in layout.roles.given
+    )
 
 
 class MemoryTable(Table):
@@ -62,6 +76,7 @@ class MemoryTable(Table):
         length = data.rows if isinstance(self._kept, slice) else len(self._kept)
         if not length:
             raise roles.no_rows_error()
+        left_out = data.rows - length
         columns = {name: column.take(self._kept) for name, column in whole.items()}
 
         weighting = None
@@ -73,6 +88,12 @@ class MemoryTable(Table):
                 WeightSums.of(weights), layout.weight_kind, layout.needs_size
             )
             self._repeats = weighting.repeats(weights)
+        if self._repeats is not None and _must_repeat_rows(layout, columns, self._repeats):
+            self._kept = np.arange(data.rows)[self._kept].repeat(self._repeats)
+            length = len(self._kept)
+            columns = {name: column.take(self._kept) for name, column in whole.items()}
+            weighting = None
+            self._repeats = None
         self._planned_rows = length if self._repeats is None else int(self._repeats.sum())
         conditions = {
             name: layout.plan_given(name, columns[name], self._repeats, weighting, in_chunks=False)
@@ -83,7 +104,7 @@ class MemoryTable(Table):
         threaded = length * width >= _THREADED_VALUES or width >= _THREADED_FEATURES
         n_jobs = layout.n_jobs if threaded else 1
         draws = draws_for(length) if any(map(Condition.needs_shuffles, conditions.values())) else 0
-        super().__init__(layout.features, length, data.rows - length, n_jobs, draws)
+        super().__init__(layout.features, length, left_out, n_jobs, draws)
 
         constant = np.zeros(length, np.uint8)
         self._role_codes = dict.fromkeys([self.nothing, self.target, self.given], constant)
