@@ -72,3 +72,29 @@ def test_intervals_cover_where_the_exceptions_weigh_most():
     samples = [survey(rng, p, np.array([[1.0, 8], [8, 1]]), 1000) for _ in range(200)]
     found = [it.mutual_information_interval(x, y, weights=w) for x, y, w in samples]
     assert np.mean([each.low <= truth <= each.high for each in found]) >= 0.92
+
+
+@pytest.mark.parametrize(("levels", "strata", "rows"), [(15, 1, 300), (40, 1, 1000), (3, 10, 600)])
+@pytest.mark.parametrize("estimator", ["chance", "auto"])
+def test_noise_in_a_sparse_table_is_not_overcorrected(levels, strata, rows, estimator):
+    rng = np.random.default_rng(3)
+
+    def found():
+        x, y = rng.integers(levels, size=(2, rows))
+        options = {"given": rng.integers(strata, size=rows), "weights": rng.lognormal(0, 1.2, rows)}
+        return [it.mutual_information(x, y, estimator=e, **options) for e in ("plugin", estimator)]
+
+    bias, left = np.mean([found() for _ in range(12)], axis=0)
+    assert abs(left) < 0.15 * bias
+
+
+@pytest.mark.parametrize("spread", [1e-300, 1e-30, 1e-8, 1])
+def test_chance_is_finite_however_uneven_the_weights(spread):
+    rng = np.random.default_rng(4)
+    x, y, z = rng.integers(4, size=(3, 60))
+    for heavy in (1, 2, 30):
+        weights = np.where(np.arange(60) < heavy, 1.5, 1.5 * spread)
+        found = it.mutual_information(x, y, given=z, weights=weights, estimator="chance")
+        assert abs(found) <= 2
+        if spread == 1:
+            assert found == pytest.approx(it.mutual_information(x, y, given=z, estimator="chance"))

@@ -1,5 +1,6 @@
 """How many independent rows a table stands for, which tests, intervals and corrections need."""
 
+import math
 from typing import Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
@@ -9,7 +10,7 @@ from infotheory.counts.contingency import Contingency
 from infotheory.counts.tabulating import Counted, count_rows, tabulate
 from infotheory.data.variables import Variables
 
-Use: TypeAlias = Literal["estimate", "test", "interval"]
+Use: TypeAlias = Literal["estimate", "chance", "test", "interval"]
 
 #: How far above its estimate a test takes the design effect. Set by
 #: benchmarks/calibration_weights.py.
@@ -18,6 +19,10 @@ _STANDARD_ERRORS = 1.5
 _LEAST_SHARE = 1e-100
 #: A cell whose squared weights make up this share of its weight squared holds, in effect, one row.
 _NEARLY_ALL = 0.999
+#: Newton's method starts near the design effect of chance, and has three digits after this many.
+_NEWTON_STEPS = 3
+#: Whatever the weights, an effective sample stays well within the counts that floats hold exactly.
+_MOST_ROWS = 2**40
 
 
 class Sample(NamedTuple):
@@ -46,7 +51,8 @@ def tabulate_sample(
         design = _Design(variables, table)
         rows = design.total / design.effect(use)
         effective = _with_total(table, rows)
-        return Sample(table, effective, is_weighted=True, dispersion=design.dispersion())
+        dispersion = design.dispersion() if use == "test" else 1.0
+        return Sample(table, effective, is_weighted=True, dispersion=dispersion)
     if type(table.total) is not int or table.total >= 2**53:
         raise ValueError(
             f"{purpose} depends on the number of rows, so it needs whole counts with a total "
@@ -102,7 +108,7 @@ class _Design:
         self._level_shares = [_shares(table.margin_by_cell([i, *given]), strata) for i in axes]
 
     def effect(self, use: Use) -> float:
-        """The largest of the design effects that matter for this `use`.
+        """The design effect of chance, or else the largest of those that matter for this `use`.
 
         Kish's (1965) has equal leverages, and holds where the weights are unrelated to the
         variables. Rao and Scott's (1981) gives each cell its share of Pearson's statistic, and so
@@ -112,6 +118,8 @@ class _Design:
         that were missed, which are like those that hold a single row.
         """
         pearson = self._pearson()
+        if use == "chance" and pearson.any():
+            return self._chance_effect(self._mean_weight(pearson))
         effects = [self._mean_weight(np.ones(len(pearson))), self._mean_weight(pearson)]
         if use == "test":
             margin = _STANDARD_ERRORS * self._standard_error(pearson)
@@ -136,6 +144,36 @@ class _Design:
         ratios = self._cell_effects() / np.average(self._cell_effects(), weights=leverages)
         return max(float(np.average(ratios**2, weights=leverages)), 1.0)
 
+    def _chance_effect(self, rao_scott: float) -> float:
+        """The weight at which equal rows would find as much information by chance as these do.
+
+        In a dense table a row adds in proportion to its weight, which gives Rao and Scott's
+        effect. One that outweighs its whole cell adds only a logarithm, so in a sparse table
+        that effect would take off far too much.
+        """
+        first, second = self._level_shares
+        strata = self._weights / self._cell_shares
+        expected = np.maximum(strata * first * second, _LEAST_SHARE)
+        row_weights = self._cell_effects()
+        # A heavy row makes its own levels look common, so it is judged against the other rows.
+        others = np.maximum(1 - row_weights / np.maximum(strata, _LEAST_SHARE), _LEAST_SHARE)
+        leverages = self._weights
+        for shares in (first, second):
+            leverages = leverages * np.clip((1 - shares) / others, 0, 1)
+        target = leverages @ np.log1p(_surplus(row_weights / expected))
+        least = self.total / _MOST_ROWS
+        effect = max(rao_scott, least)
+        for _ in range(_NEWTON_STEPS):  # on the logarithm of the effect, in which chance is convex
+            ratios = effect / expected
+            surplus = _surplus(ratios)
+            slope = leverages @ (ratios * (1 - 0.5 / (1 + ratios) ** 2) / (1 + surplus))
+            if not slope > 0:
+                break
+            step = float(target - leverages @ np.log1p(surplus)) / float(slope)
+            # No row weighs more than 1, so neither can their effect.
+            effect = max(math.exp(min(math.log(effect) + step, 0)), least)
+        return effect
+
     def _cell_effects(self) -> Array:
         return np.asarray(self._squares / np.maximum(self._weights, _LEAST_SHARE))
 
@@ -154,6 +192,14 @@ class _Design:
     def _mean_weight(self, leverages: Array) -> float:
         weight = leverages @ self._weights
         return float(leverages @ self._squares / weight) if weight > 0 else 0.0
+
+
+def _surplus(ratios: Array) -> Array:
+    """How far a row's own cell outweighs its mean, for rows that weigh `ratios` of that mean.
+
+    For Poisson counts N with mean 1 / ratio, ln(1 + this) is within 6% of E ln(ratio · (1 + N)).
+    """
+    return np.asarray(ratios * ((0.5 + ratios) / (1 + ratios)))
 
 
 def _shares(parts: Array, wholes: Array) -> Array:

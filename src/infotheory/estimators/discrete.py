@@ -182,7 +182,8 @@ class Chance(Estimator):
     """The plug-in information less its exact mean under shuffling, which leaves entropies alone."""
 
     def mutual_information(self, variables: Variables) -> float:
-        sample = tabulate_sample(variables, "chance correction", continuous_remedy(variables))
+        remedy = continuous_remedy(variables)
+        sample = tabulate_sample(variables, "chance correction", remedy, use="chance")
         with thread_limit(variables.options.n_jobs):
             information = formulas.information(sample.table)
         return above_chance(information, expected_information(sample.effective))

@@ -127,7 +127,7 @@ def adjusted_mutual_information(
     check_choice("norm", norm, NORMS)
     options = SampleOptions(weights, weight_kind, missing, categorical, n_jobs)
     variables = read_pair(x, y, second, given, options)
-    sample = tabulate_sample(variables, "adjusted_mutual_information")
+    sample = tabulate_sample(variables, "adjusted_mutual_information", use="chance")
     chance = expected_information(sample.effective)
     shares = plugin_shares(sample.table)
     return float(share(above_chance(shares.shared, chance), NORMS[norm](*shares) - chance))

@@ -29,7 +29,7 @@ def counted_information(variables: Variables) -> Estimate:
     """
     if is_exact(variables):
         return Estimate(Plugin("auto").mutual_information(variables), "the exact probabilities")
-    sample = tabulate_sample(variables, "the 'auto' estimator")
+    sample = tabulate_sample(variables, "the 'auto' estimator", use="chance")
     first, second, shared = plugin_shares(sample.table)
     rows = int(sample.effective.total)
     chance = expected_information(sample.effective)
