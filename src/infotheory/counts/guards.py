@@ -79,7 +79,9 @@ def check_discrete(
             raise continuous_error(title, counts, estimator_remedy)
 
 
-def check_groups_repeat(variables: Variables, table: Contingency) -> None:
+def check_groups_repeat(
+    variables: Variables, table: Contingency, estimator_remedy: str = ""
+) -> None:
     """Refuse columns taken as one variable whose rows hardly repeat: it would fix any other."""
     groups = variables.axes
     if len(variables.groups) > 2:  # measures of many variables also take them all as one
@@ -94,16 +96,22 @@ def check_groups_repeat(variables: Variables, table: Contingency) -> None:
         # alone tells the rows apart, grouping is not the cause.
         is_exhaustive = 2 * len(counts) > possible
         has_identifier = max(table.shape[axis] for axis in group) == len(counts)
-        seen_once = np.count_nonzero(counts == 1)
-        if seen_once > max(_NEARLY_ALL * rows, FEW_VALUES) and not (
-            is_exhaustive or has_identifier
-        ):
+        seen_once = int(np.count_nonzero(counts == 1))
+        if hardly_repeat(seen_once, rows) and not (is_exhaustive or has_identifier):
+            # Entropy and the measures of many can go by the chain rule, a column at a time.
+            has_remedy = estimator_remedy and len(variables.groups) != 2
+            also = f"{estimator_remedy}, " if has_remedy else ""
             raise ValueError(
                 f"{seen_once:,} of the {rows:,} rows are unique on the {len(group):,} columns that "
                 f"are taken as one with {list(variables.columns)[group[0]]}, so their counts say "
-                "nothing; take fewer columns together, or pass categorical=True to count them "
-                "anyway"
+                f"nothing; take fewer columns together, {also}or pass categorical=True to count "
+                "them anyway"
             )
+
+
+def hardly_repeat(seen_once: int, rows: int) -> bool:
+    """Whether so many of the rows are unique that their counts say nothing."""
+    return seen_once > max(_NEARLY_ALL * rows, FEW_VALUES)
 
 
 def _by_row(variables: Variables, table: Contingency, axes: list[int]) -> Contingency:

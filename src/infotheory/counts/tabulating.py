@@ -37,7 +37,7 @@ def tabulate_columns(variables: Variables, estimator_remedy: str = "") -> Contin
     guards.check_not_sideways(variables, table)
     guards.check_not_probabilities(variables, table)
     guards.check_discrete(variables, table, estimator_remedy)
-    guards.check_groups_repeat(variables, table)
+    guards.check_groups_repeat(variables, table, estimator_remedy)
     return table
 
 

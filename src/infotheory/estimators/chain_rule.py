@@ -24,17 +24,21 @@ def by_chain_rule(estimator: Estimator, variables: Variables, formula: Formula) 
         for sign, link in _total_correlation(subset, frozenset(range(len(groups)))):
             factors[link] -= sign * factor
     links = {link: factor for link, factor in factors.items() if factor}
-    if len(links) > MOST_ESTIMATES:
-        raise ValueError(
-            f"this measure needs {len(links):,} estimates from {estimator.name!r}, and the limit "
-            f'is {MOST_ESTIMATES}; pass fewer variables, or estimator="copula"'
-        )
+    check_estimates(len(links), estimator, 'pass fewer variables, or estimator="copula"')
 
     def information(one: int, others: frozenset[int]) -> float:
         together = [axis for other in sorted(others) for axis in groups[other]]
         return estimator.mutual_information(variables._replace(groups=[groups[one], together]))
 
     return math.fsum(factor * information(*link) for link, factor in links.items())
+
+
+def check_estimates(count: int, estimator: Estimator, remedy: str) -> None:
+    if count > MOST_ESTIMATES:
+        raise ValueError(
+            f"this measure needs {count:,} estimates from {estimator.name!r}, and the limit "
+            f"is {MOST_ESTIMATES}; {remedy}"
+        )
 
 
 def _total_correlation(

@@ -7,7 +7,8 @@ from typing import ClassVar
 import numpy as np
 
 from infotheory._base.arrays import Array
-from infotheory.counts.guards import check_not_probabilities
+from infotheory.counts.contingency import Contingency
+from infotheory.counts.guards import check_not_probabilities, hardly_repeat
 from infotheory.counts.tabulating import count_rows
 from infotheory.data.columns import Column
 from infotheory.data.plan import FEW_VALUES, looks_continuous
@@ -15,7 +16,7 @@ from infotheory.data.variables import Variables
 from infotheory.estimators.auto import counts
 from infotheory.estimators.auto.copies import without_copies
 from infotheory.estimators.auto.cross_fitting import CrossFit
-from infotheory.estimators.chain_rule import by_chain_rule
+from infotheory.estimators.chain_rule import by_chain_rule, check_estimates
 from infotheory.estimators.discrete import Plugin
 from infotheory.estimators.estimator import FEWEST_ROWS, Estimate, Formula
 from infotheory.estimators.knn import NearestNeighbors
@@ -84,11 +85,12 @@ class Auto(Windowed):
         labels = [axis for axis in own if axis not in numbers]
         known = variables.given
         entropy = 0.0
-        parts = [[axis] for axis in numbers]
-        for part in [labels, *parts] if labels else parts:
+        label_parts = _label_parts(variables, labels)
+        check_estimates(len(label_parts), self, "pass fewer columns")
+        for part in [*label_parts, *([axis] for axis in numbers)]:
             alone = variables._replace(groups=[part], given=[])
             shared = self.mutual_information(alone._replace(groups=[part, known])) if known else 0
-            if part is labels:
+            if part[0] in labels:
                 whole = counts.counted_entropy(_declared_labels(alone))
                 entropy += min(max(whole - shared, 0), whole)
             else:
@@ -168,6 +170,18 @@ def _is_countable(reading: Reading) -> bool:
         or len(reading.class_sizes(reading.titles(group))) * _ROWS_A_CELL <= reading.rows
         for group in variables.groups
     )
+
+
+def _label_parts(variables: Variables, labels: list[int]) -> list[list[int]]:
+    """The labels as one, or each alone if their rows hardly repeat: counts then cannot tell."""
+    if len(labels) < 2 or variables.distribution is not None or variables.weights is not None:
+        return [labels] if labels else []
+    columns = list(variables.columns.values())
+    for rows in (slice(_FIRST_ROWS), slice(None)):
+        table = Contingency.from_columns([columns[axis].take(rows) for axis in labels])
+        if not hardly_repeat(int((table.counts == 1).sum()), int(table.total)):
+            return [labels]
+    return [[axis] for axis in labels]
 
 
 def _measurements(variables: Variables, axes: list[int]) -> list[int]:
