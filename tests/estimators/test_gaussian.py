@@ -6,7 +6,8 @@ import pytest
 from hypothesis import given, strategies as st
 from scipy import stats
 
-from infotheory.estimators.copula import copula_information, copula_model, normal_scores
+import infotheory as it
+from infotheory.estimators.copula import copula_model, normal_scores
 from infotheory.estimators.gaussian import CollinearError, Gaussian
 from infotheory.estimators.mixture import (
     gaussian_entropy,
@@ -37,6 +38,11 @@ CLASSES = np.array([
 BIT = math.log(2)
 
 
+def copula_information(x, y, given=None):
+    x, y = np.transpose(x), np.transpose(y)
+    return it.mutual_information(x, y, given=given, estimator="copula", base=math.e)
+
+
 def numbers(*columns):
     return Sample(columns)
 
@@ -57,8 +63,8 @@ def test_agrees_with_jidt():
 
 
 def test_agrees_with_gcmi():
-    pair = copula_information(numbers(X), numbers(np.exp(Y)))
-    classes = copula_information(numbers(X), labels(CLASSES))
+    pair = copula_information(X, np.exp(Y))
+    classes = copula_information(X, np.array(CLASSES, str))
     assert pair / BIT == pytest.approx(0.5303056625444298, abs=1e-9)
     assert classes / BIT == pytest.approx(0.060393261884249844, abs=1e-9)
 
@@ -86,8 +92,8 @@ def test_normal_scores_tell_apart_integers_that_floats_cannot():
 
 
 def test_ties_in_sorted_rows_are_no_dependence():
-    x, y = normal(2, 3000) > 0.8
-    assert copula_information(numbers(x), numbers(y)) == pytest.approx(0, abs=0.002)
+    x, y = np.where(normal(2, 3000) > 0.8, 1.5, 0.5)
+    assert copula_information(x, y) == pytest.approx(0, abs=0.002)
 
 
 def test_correction_removes_the_bias_of_small_samples():
@@ -122,9 +128,7 @@ def test_labels_as_a_condition_and_as_a_variable():
     x, noise, coin = normal(3, 20_000)
     heads = coin > 0
     y = np.where(heads, np.exp(x + noise), -x - noise)
-    assert copula_information(numbers(x), numbers(y), labels(heads)) == pytest.approx(
-        BIT / 2, abs=0.01
-    )
+    assert copula_information(x, y, heads.astype(str)) == pytest.approx(BIT / 2, abs=0.01)
     assert gaussian_information(numbers(x + 100 * heads), labels(heads)) == pytest.approx(
         BIT, abs=1e-3
     )

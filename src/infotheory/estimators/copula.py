@@ -12,8 +12,7 @@ import numpy as np
 from infotheory._base.arrays import Array
 from infotheory._base.threads import thread_map
 from infotheory.estimators.gaussian import Gaussian
-from infotheory.estimators.mixture import gaussian_information
-from infotheory.estimators.sample import NOTHING, Sample, class_rows, joined
+from infotheory.estimators.sample import Sample, class_rows, joined
 
 #: Below this many rows, starting threads costs more than they save.
 _THREADED_ROWS = 20_000
@@ -23,13 +22,6 @@ _ALL_BUT_SIGN = np.iinfo(np.int64).max
 def copula_model(columns: Sequence[Array] | Array, n_jobs: int | None = None) -> Gaussian:
     """The bias-corrected normal distribution of the columns' normal scores."""
     return Gaussian(normal_scores(columns, n_jobs), corrected=True)
-
-
-def copula_information(
-    x: Sample, y: Sample, given: Sample = NOTHING, n_jobs: int | None = None
-) -> float:
-    """I(x; y | given)."""
-    return gaussian_information(*scored_samples([x, y, given], n_jobs), corrected=True)
 
 
 def scored_samples(samples: Sequence[Sample], n_jobs: int | None) -> list[Sample]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_flag, unit
-from infotheory.data.variables import SampleOptions
+from infotheory.data.variables import SampleOptions, Variables
 from infotheory.estimators.estimator import Estimator
 from infotheory.estimators.registry import get_estimator
 from infotheory.timeseries.embedding import (
@@ -187,10 +187,7 @@ def transfer_entropy(
         source_delay=source_delay,
         given_history=given_history,
     )
-    times = embedding.times(record)
-    embedding.check_repeats(record, times)
-    windows = embedding.windows(record, times)
-    chosen = on_clock(chosen, record, times)
+    chosen, times, windows = _read_windows(embedding, record, chosen)
     if local:
         return _by_step(record, times, chosen.local_mutual_information(windows) / nats, trials)
     return chosen.mutual_information(windows) / nats
@@ -297,10 +294,7 @@ def active_information(
     options = SampleOptions(missing=missing, categorical=categorical, n_jobs=n_jobs)
     record = read_record(Arguments.of_one(x, names), trials, chosen, options)
     embedding = Embedding([{"x": [0]}, {"x": Past(history, delay).lags()}], given={})
-    times = embedding.times(record)
-    embedding.check_repeats(record, times)
-    windows = embedding.windows(record, times)
-    chosen = on_clock(chosen, record, times)
+    chosen, times, windows = _read_windows(embedding, record, chosen)
     if local:
         return _by_step(record, times, chosen.local_mutual_information(windows) / nats, trials)
     return chosen.mutual_information(windows) / nats
@@ -407,10 +401,7 @@ def entropy_rate(
     options = SampleOptions(missing=missing, categorical=categorical, n_jobs=n_jobs)
     record = read_record(Arguments.of_one(x, names), trials, chosen, options)
     embedding = Embedding([{"x": [0]}], given={"x": Past(history, delay).lags()})
-    times = embedding.times(record)
-    embedding.check_repeats(record, times)
-    windows = embedding.windows(record, times)
-    chosen = on_clock(chosen, record, times)
+    chosen, times, windows = _read_windows(embedding, record, chosen)
     if local:
         return _by_step(record, times, chosen.local_entropy(windows) / nats, trials)
     return chosen.entropy(windows) / nats
@@ -426,6 +417,16 @@ def estimator_with_history(
             f"out, and pass history={k!r} if you meant the length of the past"
         )
     return get_estimator(name, measure, k=k, theiler=theiler)
+
+
+def _read_windows(
+    embedding: Embedding, record: Record, estimator: Estimator
+) -> tuple[Estimator, Times, Variables]:
+    """The estimator on the windows' clock, their times, and the windows, if they repeat enough."""
+    times = embedding.times(record)
+    embedding.check_repeats(record, times)
+    windows = embedding.windows(record, times)
+    return on_clock(estimator, record, times), times, windows
 
 
 def _by_step(record: Record, times: Times, terms: Array, trials: bool) -> Array | list[Array]:
