@@ -220,3 +220,10 @@ BITS = J.from_counts([[1, 2], [3, 4]], names=["x", "y"])
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_rename_says_that_it_is_not_for_outcomes():
+    unnamed = it.Distribution.from_counts({"a": 1, "b": 3})
+    with pytest.raises(ValueError, match="not outcomes"):
+        unnamed.rename({"a": "c"})
+    assert unnamed.rename("letter").names == ("letter",)

@@ -178,6 +178,11 @@ class Discrete(Tabulated, Stored):
             if len(self.names) > 1:
                 raise TypeError("mapping is no mapping; pass old and new names, as in {'x': 'y'}")
             mapping = {self.names[0]: mapping}
+        elif list(self.names) == [None] and any(old is not None for old in mapping):
+            raise ValueError(
+                "rename names variables, not outcomes, and this variable has no name yet; pass "
+                "its new name alone"
+            )
         names = list(self.names)
         for old, new in mapping.items():
             names[position("variable", old, self.names)] = new

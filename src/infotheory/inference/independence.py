@@ -36,7 +36,11 @@ class IndependenceTest(Stored):
     ----------
     statistic
         The information that was tested, in the unit of `base`. For labels it is the plug-in
-        value. For numbers it can be a little below 0.
+        value. For numbers it can be a little below 0, and is built to detect a link, not to
+        measure one: under ``"auto"`` it is the penalized Gaussian information of the best
+        smooth features, and with numbers in `given` it is the information between what a
+        regression on them leaves of x and y. Compare it with `null`, and use
+        `mutual_information` for the strength of the link.
     pvalue
         The chance of a statistic at least this large if the variables are independent.
     method
@@ -129,7 +133,10 @@ def independence_test(
     Returns
     -------
     IndependenceTest
-        With `statistic`, `pvalue`, `method`, `df` and `null`.
+        With `statistic`, `pvalue`, `method`, `df` and `null`. For labels, `statistic` is the
+        plug-in information. For numbers under ``"auto"`` it is that of the smooth features, and
+        with numbers in `given` that of the regression's residuals, so it then differs from
+        `mutual_information`, which is the one to report as the strength of the link.
 
     Raises
     ------

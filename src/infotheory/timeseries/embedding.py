@@ -231,7 +231,7 @@ def _check_span(record: Record, span: int) -> None:
     if longest < span:
         raise ValueError(
             f"the longest series has {plural(longest, 'step')} and one window takes {span:,}; "
-            "pass longer series, or a shorter history or lag"
+            "pass longer series, or a shorter history, lag or delay"
         )
 
 
