@@ -91,6 +91,14 @@ def test_evidence_takes_a_typed_event(frame, tmp_path):
     assert frame("evidence", HEART, "age", *options)["rate"].tolist() == expected["rate"].tolist()
 
 
+def test_the_information_value_is_not_said_to_be_in_bits(run):
+    value = it.evidence_table(heart, "age", "disease")["information_value"].sum()
+    lines = run("evidence", HEART, "age", "-t", "disease").splitlines()
+    [line] = [line for line in lines if f"{value:.4f}" in line]
+    assert "natural logarithms" in line
+    assert "bits" not in line
+
+
 def test_describe_gives_a_reason_for_every_column_whatever_its_role(run, frame):
     arguments = ["describe", HEART, "-t", "cholesterol", "--given", "sex"]
     found = frame(*arguments).set_index("column")

@@ -50,10 +50,12 @@ def drift(frame: pd.DataFrame, title: str) -> Report:
 
 def evidence(frame: pd.DataFrame, target: str) -> Report:
     value = frame["information_value"].sum()
-    title = f"Evidence for {target} = {frame.attrs['event']}, information value {value:.4f}"
+    title = f"Evidence for {target} = {frame.attrs['event']}"
     table = frame.rename_axis("bin").reset_index()
     shown = table.drop(columns="non_events").rename(columns={"bin": frame.index.name})
     text = _text(frame, title, shown, bar="rate")
+    # The unit in the title is that of the last column alone.
+    text += f"\n\nInformation value: {value:.4f}. It and the weights use natural logarithms."
     return Report(table, text, lambda: it.plot.evidence(frame))
 
 
