@@ -115,6 +115,7 @@ def test_a_report_given_a_column_ranks_what_the_others_add():
     assert f"|chest_pain|{ranked.score['chest_pain']:.4f}|" in words["ranking"]
     assert "|copy|0.0000|" in words["ranking"]
     assert "|thal|" not in words["ranking"]
+    assert "by itself" not in words["ranking"]
     assert "beyond |thal|" in words["header"]
     assert "|thal| (given)|categorical|" in words["columns"]
 

@@ -155,7 +155,7 @@ def _sections(
     found: Study, top: int, notes: Sequence[str]
 ) -> Iterator[tuple[str, str, list[Element]]]:
     """The anchor, the heading and the contents of each section."""
-    yield "ranking", "Ranking", sections.ranking(found.ranked)
+    yield "ranking", "Ranking", sections.ranking(found.ranked, bool(found.given))
     yield "leading", "Leading columns", _leading(found, top)
     if found.shares is not None:
         yield "redundancy", "Redundancy", sections.redundancy(found.shares)

@@ -48,16 +48,17 @@ _SCORE_NAMES = {
 Line = Sequence[Element | str]
 
 
-def ranking(ranked: "pd.DataFrame") -> list[Element]:
+def ranking(ranked: "pd.DataFrame", is_conditional: bool) -> list[Element]:
     best = max(ranked["score"].max(), 0) or 1
     lines: list[Line] = []
     for name, score, qvalue, how in ranked[["score", "qvalue", "treated_as"]].itertuples():
         bar = track(span(0, score / best, "solid" if qvalue <= LEVEL else "doubtful"))
         lines.append([label(name), f"{score:z.4f}", bar, probability(qvalue), how])
     header = ["Column", "Bits", "", "q‑value", "Read as"]
+    how_far = "beyond what is given" if is_conditional else "by itself"
     return [
         remark(
-            "How much each column tells of the target by itself: their mutual information, less "
+            f"How much each column tells of the target {how_far}: their mutual information, less "
             "what chance alone would give. One bit settles a choice between two equally likely "
             f"outcomes. A gray bar, with a q-value above {LEVEL}, may be chance."
         ),
