@@ -182,3 +182,31 @@ def test_amounts_with_a_stray_word_do_not_pass_for_classes():
     frame = pd.DataFrame({"x": np.arange(60) % 7, "y": ["<1", *np.linspace(1, 9, 59)]})
     with pytest.raises(ValueError, match="60 classes in 60 rows"):
         evaluation.evaluate_tree(frame, "y")
+
+
+@pytest.mark.parametrize("dirty_rows", [1, 8])
+@pytest.mark.parametrize(
+    "values", [np.arange(80) * 1.5, pd.date_range("2024-01-01", periods=80).date], ids=["x", "day"]
+)
+def test_a_word_among_amounts_leaves_them_amounts(run, values, dirty_rows):
+    table = pd.DataFrame({"x": values, "z": "same", "y": ["low"] * 40 + ["high"] * 40})
+    table = table.sample(frac=1, random_state=0).astype({"x": object})
+    table.loc[table.index < dirty_rows, "x"] = "<10"
+    table.to_csv("fit.csv", index=False)
+    printed = run("tree", "fit.csv", "-t", "y", "--save", "model.json").out
+    assert "x <= " in printed
+    assert "Taken for missing among the amounts in 'x': '<10'" in printed
+
+    def predicted(rows, *options):
+        rows.to_csv("new.csv", index=False)
+        return pd.read_csv(io.StringIO(run("predict", "model.json", "new.csv", *options).out))
+
+    gaps = table.replace("<10", None)
+    expected = predicted(gaps)
+    assert (expected["prediction"] == table["y"].to_numpy()).mean() > 0.9
+    assert predicted(table).equals(expected)
+    assert predicted(table.loc[[0]]).equals(predicted(gaps.loc[[0]]))
+    assert predicted(table.loc[[0, 20, 70]]).equals(predicted(gaps.loc[[0, 20, 70]]))
+
+    assert predicted(table.replace("<10", "tbd"), "--missing-values", "tbd").equals(expected)
+    assert "now has 'tbd'" in run("predict", "model.json", "new.csv", status=1).err

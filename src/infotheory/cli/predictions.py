@@ -19,6 +19,7 @@ from infotheory._base.checks import check_unique, plural
 from infotheory._base.display import printable
 from infotheory._base.writing import check_writable, opened
 from infotheory.cli.output import inert
+from infotheory.data.coding import Amounts, split_text
 from infotheory.data.columns import Column, read_column
 from infotheory.data.encoding import encode
 from infotheory.io.files import File, follow_conventions
@@ -72,7 +73,11 @@ def write(
             # The tree reads only the columns that it uses, so any other will do for the rest.
             columns = [next(iter(chunk.values()))] * len(tree.features)
             for j, name in names.items():
-                columns[j] = matchers[j].match(chunk[name]) if j in matchers else chunk[name]
+                if j in matchers:
+                    columns[j] = matchers[j].match(chunk[name])
+                else:
+                    known = conventions.get("strays", {}).get(tree.features[j].name, [])
+                    columns[j] = _as_amounts(name, chunk[name], known)
             leaves = tree.apply(columns, check_labels=False)
             copied = [_cells(chunk[name], on_terminal) for name in kept]
             for start in range(0, len(leaves), step):
@@ -117,6 +122,25 @@ def _precedents(
         elif feature.name in conventions["precedents"]:
             precedents[name] = conventions["precedents"][feature.name]
     return precedents
+
+
+def _as_amounts(name: str, column: Column, known_strays: Sequence[str]) -> Column:
+    """The column with gaps for the words that were taken for missing at fit. Others are refused."""
+    if column.labels is None:
+        return column
+    amounts = split_text(column, most_strays=len(column.labels))
+    if amounts is None:
+        words = column.labels[np.unique(column.values[column.values >= 0])]
+        amounts = Amounts(
+            np.zeros(len(column.values)), np.ones(len(column.values), bool), list(words)
+        )
+    for word in amounts.strays:
+        if word not in known_strays:
+            raise ValueError(
+                f"column {name!r} held numbers or dates when the tree was fitted and now has "
+                f"{word!r}; mend such cells, or name them with --missing-values"
+            )
+    return Column(amounts.values, mask=amounts.absent)
 
 
 class _LabelMatcher:

@@ -72,7 +72,7 @@ def report(
     )
     model = found.model
     if save is not None:
-        model.file_conventions_ = conventions_of(file)
+        model.file_conventions_ = conventions_of(file) | {"strays": found.strays}
         it.save(model, save)
     nodes = model.nodes_.reset_index()
     text = _text(found, target, is_weighted=weights is not None)

@@ -1,7 +1,7 @@
 """A pruned tree for one column of a frame, scored on held-out rows beside a baseline."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ import pandas as pd
 
 from infotheory._base.arrays import Array
 from infotheory._base.checks import check_choice, plural
+from infotheory.data import plan
 from infotheory.data.columns import read_column
 from infotheory.data.plan import FEW_VALUES
 from infotheory.data.weights import read_weights
@@ -35,6 +36,8 @@ class Evaluation(NamedTuple):
     held_out_rows: int
     #: Sentences on what was left out or guessed.
     notes: list[str]
+    #: The text that was taken for missing in each column of amounts, such as "<10".
+    strays: dict[Hashable, list[str]]
 
 
 def evaluate_tree(
@@ -58,6 +61,11 @@ def evaluate_tree(
     check_choice("task", task, TASKS)
     X, y, shares, notes = _usable_rows(frame, target, weights)
     X = X.astype({name: "category" for name in categorical if name in X})
+    X, strays = _without_stray_text(X)
+    for name, words in strays.items():
+        notes.append(
+            f"Taken for missing among the amounts in {name!r}: {', '.join(map(repr, words))}"
+        )
     ignored = describe_columns(X).attrs["identifiers"]
     if ignored and len(ignored) < X.shape[1]:
         notes.append(f"Ignored as identifiers: {', '.join(map(str, ignored))}")
@@ -99,7 +107,21 @@ def evaluate_tree(
         confusion = None
     else:
         scores, confusion = _score_classes(model, leaves, y, shares, held)
-    return Evaluation(model, scores, confusion, int((~held).sum()), int(held.sum()), notes)
+    return Evaluation(model, scores, confusion, int((~held).sum()), int(held.sum()), notes, strays)
+
+
+def _without_stray_text(X: pd.DataFrame) -> tuple[pd.DataFrame, dict[Hashable, list[str]]]:
+    """`X` with gaps for the few words among amounts, which would make every amount a category."""
+    mended = X.copy(deep=False)
+    strays: dict[Hashable, list[str]] = {}
+    for name in X:
+        if X[name].dtype.kind != "O":
+            continue
+        amounts = plan.read_amounts(read_column(str(name), X[name]), FEW_VALUES)
+        if amounts is not None and amounts.strays:
+            mended[name] = pd.Series(amounts.values, X.index).mask(amounts.absent)
+            strays[name] = list(amounts.strays)
+    return mended, strays
 
 
 def _usable_rows(
