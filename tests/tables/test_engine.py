@@ -68,3 +68,14 @@ def test_only_amounts_of_many_values_need_a_threshold():
     assert needs_threshold(Column(np.arange(21)))
     assert not needs_threshold(Column(np.append(np.arange(20.0), np.nan)))
     assert not needs_threshold(read_column("x", [str(i) for i in range(99)]))
+
+
+def test_degrees_of_freedom_count_the_levels_that_occur_in_each_stratum():
+    from infotheory.tables.engine.tile_counts import DenseCounts
+
+    full = [[1, 1, 1, 2, 1], [1, 1, 1, 1, 2]]
+    one_level_short = [[2, 0, 1, 3, 0], [1, 0, 1, 2, 0]]
+    one_class = [[1, 1, 1, 2, 1], [0] * 5]
+    table = np.array([[full, one_level_short, one_class, [[0] * 5] * 2]])
+    counts = DenseCounts(table, np.array([0, 1]), np.array([0, 3, 5]))
+    assert counts.degrees_of_freedom().tolist() == [[2 + 1, 1 + 0]]

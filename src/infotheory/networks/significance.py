@@ -13,7 +13,7 @@ from infotheory._base.arrays import Array
 from infotheory._base.checks import check_number
 from infotheory.tables.engine.scores import Information, Scorer
 from infotheory.tables.engine.table import Table
-from infotheory.tables.engine.tile_counts import TileCounts
+from infotheory.tables.engine.tile_counts import DenseCounts, TileCounts
 from infotheory.tables.engine.tiles import Tile, Within, tiles_against
 
 #: Shuffling always starts from this seed, so that the same call gives the same graph.
@@ -25,6 +25,10 @@ _OVERWHELMING = 1e-4
 _HOPELESS = 10
 #: Degrees of freedom that cover the heavy tail of a table with a few rare cells.
 _SPARE_DF = 10
+#: The mean of G is within about a fifth of the degrees of freedom while each has a few rows. Up to
+#: so many of them, that error moves a `surprise` by 3 at most.
+_MOST_ROUGH_DF = 300
+_ROWS_PER_DF = 5
 
 
 class Evidence(NamedTuple):
@@ -85,19 +89,23 @@ class CountTests:
 
     def __init__(self, table: Table) -> None:
         self._table = table
-        self._scorer = Scorer(table.rows, subtracts_chance=True)
-        #: Every column's `Information` for a target and a condition, or NaN until it is counted.
-        self._known: dict[tuple[int, frozenset[int]], Array] = {}
+        self._plugin = Scorer(table.rows, subtracts_chance=False)
+        self._scorer = self._plugin.with_chance()
+        self._known: dict[tuple[int, frozenset[int], int], Information] = {}
 
     def surprises(self, target: int, given: Sequence[int], columns: Array) -> Array:
-        information = self._information(target, given, columns)
+        tiles = tiles_for(self._table, target, given, columns)
+        by_column = np.zeros((len(Information._fields), len(self._table.sizes)))
+        for tile, part in zip(tiles, self._table.scan(tiles, self._roughly), strict=True):
+            by_column[:, tile.seconds] = np.concatenate(part)
+        information = Information(*by_column[:, columns])
         scale = 2 * self._table.effective_rows
         df = np.maximum(scale * information.chance, 1)
         return surprise(scale * information.corrected() + df, df)
 
     def test(self, target: int, given: Sequence[int], column: int, level: float) -> Evidence:
         columns = np.array([column])
-        information = self._information(target, given, columns)
+        information = self._information(target, given, column)
         corrected = information.corrected().item()
         scale = 2 * self._table.effective_rows
         bound = pvalue_bound(scale * information.plugin, scale * information.chance).item()
@@ -106,13 +114,19 @@ class CountTests:
         [pvalues] = calibrated_pvalues(self._table, tiles_for(self._table, target, given, columns))
         return Evidence(corrected, pvalues.item())
 
-    def _information(self, target: int, given: Sequence[int], columns: Array) -> Information:
-        unknown = np.full((len(Information._fields), len(self._table.sizes)), np.nan)
-        by_column = self._known.setdefault((target, frozenset(given)), unknown)
-        new = columns[np.isnan(by_column[0, columns])]
-        if len(new):
-            tiles = tiles_for(self._table, target, given, new)
-            parts = self._table.scan(tiles, lambda _, counts: counts.information(self._scorer))
-            for tile, part in zip(tiles, parts, strict=True):
-                by_column[:, tile.seconds] = np.concatenate(part)
-        return Information(*by_column[:, columns])
+    def _roughly(self, _: Tile, counts: TileCounts) -> Information:
+        """With chance from the degrees of freedom, where that is near enough to order columns."""
+        rows = self._table.effective_rows
+        if isinstance(counts, DenseCounts):
+            df = counts.degrees_of_freedom()
+            if df.max() <= min(_MOST_ROUGH_DF, rows / _ROWS_PER_DF):
+                return Information(counts.information(self._plugin).plugin, df / (2 * rows))
+        return counts.information(self._scorer)
+
+    def _information(self, target: int, given: Sequence[int], column: int) -> Information:
+        key = (target, frozenset(given), column)
+        if key not in self._known:
+            tiles = tiles_for(self._table, target, given, np.array([column]))
+            [found] = self._table.scan(tiles, lambda _, counts: counts.information(self._scorer))
+            self._known[key] = found
+        return self._known[key]

@@ -168,6 +168,13 @@ class DenseCounts(TileCounts):
         chance = scorer.nats(shuffle.terms.block_sums(keys.reshape(flat), *blocks))
         return Information(plugin, chance * self.count_per_row)
 
+    def degrees_of_freedom(self) -> Array:
+        """Those of I(X; Y | Z), from the levels that occur in each stratum. W must be constant."""
+        has_level = self.table.any(axis=Axis.TARGET)
+        levels = np.add.reduceat(has_level, self.second_starts[:-1], axis=-1, dtype=np.int64)
+        classes = np.count_nonzero(self._target_margins(), axis=1)
+        return np.asarray(np.maximum(classes - 1, 0) @ (levels - 1))
+
     def first_as_given(self) -> Self:
         _, _, classes, second_levels = self.table.shape
         return self._without_first(self.table.reshape(1, -1, classes, second_levels))
