@@ -230,3 +230,20 @@ def test_infinities_at_the_ends_of_columns_are_amounts():
     expected = it.rank_features(np.clip(X, -1, 1), y)
     found = it.rank_features(np.where(abs(X) > 1, np.copysign(np.inf, X), X), y)
     pd.testing.assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda n: f"${n * 7.5:,.2f}",
+        lambda n: f"{'-' if n < 700 else ''}£{abs(n - 700) * 3:,}",
+        lambda n: f"{n / 10 - 50:.1f}%",
+        lambda n: f"{n // 60}:{n % 60:02}",
+        lambda n: str(pd.Timedelta(hours=n - 700)),
+    ],
+)
+def test_prices_shares_and_times_in_text_keep_their_order(write):
+    x = rng(0).permutation(1400)[:300]
+    y = (x > 900) ^ (rng(1).random(300) < 0.1)
+    found = it.rank_features({"x": [write(n) for n in x.tolist()]}, y)
+    pd.testing.assert_frame_equal(found, it.rank_features({"x": x}, y))

@@ -17,6 +17,16 @@ _NANOSECOND_RANGE = 2**63 // 1000
 #: Digits that start with a needless 0 are a code, such as a postal one.
 _WHOLE = r"[-+]?(0|[1-9][0-9]{0,17})"
 _DECIMAL = r"[-+]?([0-9]+\.[0-9]*|\.[0-9]+|[0-9](?=[eE][-+]))([eE][-+]?[0-9]+)?"
+#: As $1,234.50, 12% or 1,234.5. Bare 1,234 is left alone, since its comma may be a decimal mark.
+_FORMATTED = (
+    r"(?=.*[$£¥%.])(?P<sign>-?)[$£¥]?"
+    r"(?P<digits>-?(0|[1-9][0-9]*|[1-9][0-9]{0,2}(,[0-9]{3})+)(\.[0-9]+)?) ?%?"
+)
+#: A time of day, or a duration as pandas writes it.
+_ELAPSED = (
+    r"((?P<days>-?[0-9]{1,6}) days?,? \+?)?"
+    r"(?P<hours>[0-9]{1,2}):(?P<minutes>[0-5][0-9])(:(?P<seconds>[0-5][0-9](\.[0-9]+)?))?"
+)
 _ISO_DATE = r"[0-9]{4}-[0-9]{2}-[0-9]{2}.*"
 _CLOCK = (
     r"(,? (?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(:(?P<second>[0-9]{2}(\.[0-9]+)?))?"
@@ -61,7 +71,7 @@ def amounts_of(labels: list[Any]) -> Array | None:
 
 
 def amount_in(text: str, day_first: bool | None = None) -> Any:
-    """The number or the date that `text` spells, or None. 04/01/2023 needs `day_first`."""
+    """The number, date or time that `text` spells, or None. 04/01/2023 needs `day_first`."""
     text = text.strip()
     if re.fullmatch(_DECIMAL, text):
         return float(text)
@@ -72,6 +82,11 @@ def amount_in(text: str, day_first: bool | None = None) -> Any:
             return datetime.datetime.fromisoformat(text)
         except ValueError:
             return None
+    if found := re.fullmatch(_FORMATTED, text):
+        number = float(found["digits"].replace(",", ""))
+        return -number if found["sign"] else number
+    if found := re.fullmatch(_ELAPSED, text):
+        return datetime.timedelta(**{unit: float(n) for unit, n in found.groupdict("0").items()})
     if day_first is not None and (found := re.fullmatch(_NUMERIC_DATE, text)):
         fields = found.groupdict()
         if not day_first:
