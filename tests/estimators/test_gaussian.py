@@ -144,3 +144,14 @@ def test_refusals():
         gaussian_information(numbers(X), labels(np.arange(30) == 0))
     with pytest.raises(CollinearError, match="within one class"):
         gaussian_information(numbers(np.maximum(X, 0)), labels(X > 0))
+
+
+def test_a_column_that_is_mostly_zero_does_not_overstate_what_it_tells_of_labels():
+    rng = np.random.default_rng(0)
+    is_rich = rng.random(4000) < 0.5
+    has_gain = rng.random(4000) < np.where(is_rich, 0.2, 0.02)
+    table = {"gain": np.where(has_gain, rng.lognormal(size=4000), 0), "rich": is_rich}
+    with pytest.raises(ValueError, match=r'one value in .*estimator="auto"'):
+        it.mutual_information(table, "gain", "rich", estimator="copula")
+    score = it.rank_features(table, "rich", estimator="copula").loc["gain", "score"]
+    assert score == pytest.approx(it.mutual_information(has_gain, is_rich), abs=0.03)

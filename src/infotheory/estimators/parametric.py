@@ -3,17 +3,21 @@
 import dataclasses
 from typing import ClassVar
 
+import numpy as np
+
 from infotheory._base.arrays import Array
 from infotheory.data.plan import FEW_VALUES, class_candidates
 from infotheory.data.variables import Variables
 from infotheory.estimators import mixture
 from infotheory.estimators.copula import scored_samples
-from infotheory.estimators.estimator import Estimate, Estimator, Formula
+from infotheory.estimators.estimator import Estimate, Estimator, Formula, NoEstimateError
 from infotheory.estimators.reading import Reading, read_amounts
 from infotheory.estimators.sample import Sample, joined
 
 #: Integers are taken for classes only if each has this many rows more than it has columns to fit.
 _SPARE_ROWS = 3
+#: About this many evenly spaced rows show whether most of a column is one value.
+_PROBED_ROWS = 500
 
 
 @dataclasses.dataclass(frozen=True)
@@ -85,4 +89,30 @@ class CopulaEstimator(_Normal):
     is_corrected: ClassVar[bool] = True
 
     def _samples(self, reading: Reading) -> list[Sample]:
+        _check_no_spike(reading)
         return scored_samples(reading.samples(), reading.variables.options.n_jobs)
+
+
+def _check_no_spike(reading: Reading) -> None:
+    """Refuse a measurement that is mostly one value, as gains or claims are, against labels.
+
+    Its spread in a class then only says how often it leaves that value, and a normal distribution
+    for each class takes that for far more information than there is.
+    """
+    titles = reading.titles(axis for group in reading.variables.groups for axis in group)
+    if not any(title in reading.labels for title in titles):
+        return
+    probed = slice(None, None, max(1, len(reading.used) // _PROBED_ROWS))
+    for title in titles:
+        if title not in reading.amounts:
+            continue
+        values = reading.amounts[title].values
+        _, counts = np.unique(values[probed][reading.used[probed]], return_counts=True)
+        if 2 * counts.max(initial=0) <= counts.sum():
+            continue
+        levels, counts = np.unique(values[reading.used], return_counts=True)
+        if len(levels) > FEW_VALUES and 2 * counts.max() > reading.rows:
+            raise NoEstimateError(
+                f"{title} has one value in {counts.max():,} of {reading.rows:,} rows, so its "
+                'scores are far from normal within a class; pass estimator="auto"'
+            )
