@@ -43,3 +43,8 @@ def test_a_truth_table_is_not_refused():
     bits = np.indices([2] * 8).reshape(8, -1).T
     assert it.total_correlation(bits) == pytest.approx(0)
     assert it.entropy(bits, estimator="auto") == pytest.approx(8, abs=0.1)
+
+
+def test_some_copied_rows_do_not_hide_that_the_rest_are_unique():
+    with_copies = np.vstack([TABLE, TABLE[:300]])
+    assert it.entropy(with_copies, estimator="auto") == pytest.approx(20, abs=0.5)

@@ -85,8 +85,12 @@ def test_weights_and_missing():
 @pytest.mark.parametrize(
     ("data", "options", "message"),
     [
-        (np.eye(40, dtype=int), {}, "limit is 18 variables"),
-        (np.random.default_rng(0).integers(3, size=(5000, 18)), {}, "subsets × cells"),
+        (np.eye(40, dtype=int), {"categorical": True}, "limit is 18 variables"),
+        (
+            np.random.default_rng(0).integers(3, size=(5000, 18)),
+            {"categorical": True},
+            "subsets × cells",
+        ),
         ([0, 1, 1], {}, "at least two"),
         (XOR, {"given": ["a", "b"]}, "at least two"),
         (XOR, {"given": "d"}, "given 'd' is not found"),

@@ -97,7 +97,8 @@ def check_groups_repeat(
         is_exhaustive = 2 * len(counts) > possible
         has_identifier = max(table.shape[axis] for axis in group) == len(counts)
         seen_once = int(np.count_nonzero(counts == 1))
-        if hardly_repeat(seen_once, rows) and not (is_exhaustive or has_identifier):
+        is_nearly_unique = seen_once > max(_NEARLY_ALL * rows, FEW_VALUES)
+        if is_nearly_unique and not (is_exhaustive or has_identifier):
             # Entropy and the measures of many can go by the chain rule, a column at a time.
             has_remedy = estimator_remedy and len(variables.groups) != 2
             also = f"{estimator_remedy}, " if has_remedy else ""
@@ -107,11 +108,6 @@ def check_groups_repeat(
                 f"nothing; take fewer columns together, {also}or pass categorical=True to count "
                 "them anyway"
             )
-
-
-def hardly_repeat(seen_once: int, rows: int) -> bool:
-    """Whether so many of the rows are unique that their counts say nothing."""
-    return seen_once > max(_NEARLY_ALL * rows, FEW_VALUES)
 
 
 def _by_row(variables: Variables, table: Contingency, axes: list[int]) -> Contingency:

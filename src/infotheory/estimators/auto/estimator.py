@@ -8,7 +8,7 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory.counts.contingency import Contingency
-from infotheory.counts.guards import check_not_probabilities, hardly_repeat
+from infotheory.counts.guards import check_not_probabilities
 from infotheory.counts.tabulating import count_rows
 from infotheory.data.columns import Column
 from infotheory.data.plan import FEW_VALUES, looks_continuous
@@ -30,6 +30,8 @@ _ROWS_A_CELL = 10
 _ROWS_A_CLASS = 30
 #: A column's first rows, which settle most cases without a sort of the whole.
 _FIRST_ROWS = 1000
+#: Once a larger share of the rows is unique, an allowance for unseen labels falls far short.
+_MOST_UNIQUE = 0.5
 #: The neighbors for the entropy of one column, where more than KSG's 3 cost little bias.
 _ENTROPY_NEIGHBORS = 5
 
@@ -179,7 +181,7 @@ def _label_parts(variables: Variables, labels: list[int]) -> list[list[int]]:
     columns = list(variables.columns.values())
     for rows in (slice(_FIRST_ROWS), slice(None)):
         table = Contingency.from_columns([columns[axis].take(rows) for axis in labels])
-        if not hardly_repeat(int((table.counts == 1).sum()), int(table.total)):
+        if np.count_nonzero(table.counts == 1) <= max(_MOST_UNIQUE * table.total, FEW_VALUES):
             return [labels]
     return [[axis] for axis in labels]
 
