@@ -19,6 +19,8 @@ _ROUNDED = 0.02
 _NARROW = 7
 #: The share of rows that are unique from which a plug-in estimate is little but its own bias.
 _NEARLY_ALL = 0.9
+#: With at most so many possible outcomes a row, rows are all unique only by design or luck.
+_MOST_UNSEEN = 6
 
 
 def check_not_probabilities(variables: Variables, table: Contingency) -> None:
@@ -94,7 +96,7 @@ def check_groups_repeat(
         possible = math.prod(table.shape[axis] for axis in group)
         # A truth table lists each of its rows once, and leaves nothing unseen. Where one column
         # alone tells the rows apart, grouping is not the cause.
-        is_exhaustive = 2 * len(counts) > possible
+        is_exhaustive = _MOST_UNSEEN * len(counts) >= possible
         has_identifier = max(table.shape[axis] for axis in group) == len(counts)
         seen_once = int(np.count_nonzero(counts == 1))
         is_nearly_unique = seen_once > max(_NEARLY_ALL * rows, FEW_VALUES)
