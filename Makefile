@@ -28,10 +28,11 @@ bounds: $(VENV)/.dev
 		--ignore tests/tables/test_scale.py -k "not python and not scikit_learn_checks"
 
 # The tests on the oldest versions that pyproject.toml allows.
+# The checks of that scikit-learn need the variable.
 oldest:
 	$(PYTHON) -m venv $(VENV)-oldest
 	$(VENV)-oldest/bin/python -m pip install --quiet --constraint .ci/oldest.txt --editable ".[dev]"
-	$(VENV)-oldest/bin/python -m pytest -q -n auto --dist loadgroup
+	SCIPY_ARRAY_API=1 $(VENV)-oldest/bin/python -m pytest -q -n auto --dist loadgroup
 
 bench: $(VENV)/.bench
 	$(BIN)/python -m benchmarks $(JOBS)

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -58,7 +59,9 @@ def write(path, millions, text, untidy=False):
 
 def timed(define, path, small):
     command = [sys.executable, "-c", PROGRAM.format(define=define), path, small]
-    return Timed(*json.loads(subprocess.check_output(command)))
+    # So that the run on the small file loads the kernels, and the timed one is warm.
+    environment = os.environ | {"INFOTHEORY_COMPILE": "always"}
+    return Timed(*json.loads(subprocess.check_output(command, env=environment)))
 
 
 def jobs():

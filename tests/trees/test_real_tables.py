@@ -198,3 +198,20 @@ def test_ctrl_c_does_not_wait_for_a_very_large_node(monkeypatch):
     finally:
         heard.set()
         signal.signal(signal.SIGINT, handler)
+
+
+@pytest.mark.parametrize("as_text", [False, True])
+def test_one_word_among_numbers_leaves_them_numbers(as_text, tmp_path):
+    level = np.random.default_rng(2).normal(size=600).round(4)
+    cells = ["<0.1", *(map(str, level[1:]) if as_text else level[1:])]
+    X = pd.DataFrame({"level": pd.Series(cells, dtype=object)})
+    tree = it.TreeClassifier(ccp_alpha="cv").fit(X[:400], level[:400] > 0)
+    it.save(tree, tmp_path / "tree.json")
+    tree = it.load(tmp_path / "tree.json")
+    assert tree.score(X[400:], level[400:] > 0) > 0.98
+    gap = tree.predict(pd.DataFrame({"level": [np.nan]}))
+    assert tree.predict(X[:1]) == gap
+    with pytest.raises(ValueError, match="held numbers"):
+        tree.predict(pd.DataFrame({"level": ["high", "low"]}))
+    with pytest.raises(ValueError, match="to_numeric"):
+        tree.to_sql()

@@ -7,9 +7,11 @@ import numpy as np
 
 from infotheory._base.arrays import Array
 from infotheory._base.threads import thread_map
+from infotheory.data.coding import Amounts
 from infotheory.data.columns import Column, as_ordered
 from infotheory.data.encoding import sorted_codes
 from infotheory.data.frames import THREADED, row_count
+from infotheory.data.plan import FEW_VALUES, read_amounts
 from infotheory.trees.layout import (
     CATEGORIES,
     FEW_LEVELS,
@@ -30,6 +32,8 @@ class Feature(NamedTuple):
     exact: Any
     #: The labels of an ordered categorical, which is split by thresholds on their positions.
     order: Sequence[Any] | None = None
+    #: For numbers that came as text or beside it: the words among them, which count as missing.
+    strays: Sequence[str] | None = None
 
     @property
     def holds_floats(self) -> bool:
@@ -64,6 +68,10 @@ def rank_columns(
             _rank_amounts(columns[j], entries[j])
             return Feature(names[j], None, None, labels.tolist())
         amounts = as_ordered(columns[j])
+        strays = None
+        if amounts is None and (written := _written_numbers(columns[j])) is not None:
+            amounts = Column(written.values, mask=written.absent)
+            strays = list(written.strays)
         if amounts is None:
             codes, levels = sorted_codes(columns[j])
             np.bitwise_or(codes << RANK_SHIFT, np.arange(rows), out=entries[j])
@@ -71,11 +79,18 @@ def rank_columns(
             return Feature(names[j], levels, None)
         columns[j] = amounts
         _rank_amounts(amounts, entries[j])
-        return Feature(names[j], None, None if fit_floats(amounts.values) else amounts.values.dtype)
+        exact = None if fit_floats(amounts.values) else amounts.values.dtype
+        return Feature(names[j], None, exact, strays=strays)
 
     features = thread_map(rank, range(len(table)), n_jobs if entries.size > THREADED else 1)
     kinds = np.array([_kind(feature, len(features)) for feature in features])
     return Ranked(features, columns, kinds, entries)
+
+
+def _written_numbers(column: Column) -> Amounts | None:
+    """Numbers as the column plan finds them in text, where one "<10" must not make categories."""
+    found = None if column.categorical else read_amounts(column, FEW_VALUES)
+    return found if found is not None and found.values.dtype.kind in "iuf" else None
 
 
 def _rank_amounts(column: Column, entries: Array) -> None:

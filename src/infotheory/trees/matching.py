@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from infotheory._base.arrays import Array
+from infotheory.data.coding import split_text
 from infotheory.data.columns import Column, as_ordered
 from infotheory.data.encoding import encode
 from infotheory.trees.features import Feature
@@ -26,6 +27,8 @@ def as_floats(
     labels = feature.levels if feature.order is None else feature.order
     if labels is not None:
         return _positions(feature, labels, column, check_labels)
+    if feature.strays is not None and column.labels is not None:
+        column = _without_words(column, feature.strays)
     absent = column.missing()
     if absent is not None and absent.all():
         return np.full(len(absent), np.nan)
@@ -35,6 +38,16 @@ def as_floats(
             values, thresholds = values.astype(object), thresholds.astype(object)
         values = np.searchsorted(thresholds, values)
     return values if absent is None else np.where(absent, np.nan, values)
+
+
+def _without_words(column: Column, known_words: Sequence[str]) -> Column:
+    """The numbers in text, with gaps for words. New words with no number among them stay text."""
+    assert column.labels is not None
+    written = split_text(column, most_strays=len(column.labels))
+    if written is not None:
+        return Column(written.values, mask=written.absent)
+    words = column.labels[column.values[column.values >= 0]]
+    return Column(np.full(len(column.values), np.nan)) if set(words) <= set(known_words) else column
 
 
 def _amounts(feature: Feature, column: Column) -> Array:

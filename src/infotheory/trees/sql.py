@@ -241,6 +241,11 @@ def _column_names(tree: Tree, columns: Sequence[str] | None, table: str | None) 
 
 def _check_splittable(feature: Feature) -> None:
     title = f"column {feature.name!r}"
+    if feature.strays is not None:
+        raise ValueError(
+            f"{title} holds numbers as text, which SQL would not compare as numbers; convert it "
+            "with pandas.to_numeric and fit again"
+        )
     if feature.exact is not None and feature.exact.kind == "m":
         raise ValueError(
             f"{title} holds durations or times of day, which SQLite has no type for; convert it "
