@@ -186,7 +186,7 @@ def read_amounts(column: Column, few: int) -> Amounts | None:
         return None
     if column.ordered:
         return Amounts(column.values, column.missing(), order=column.labels)
-    if column.categorical and not is_declared:
+    if not is_declared and (column.categorical or _are_digits(column.labels)):
         return None
     amounts = split_text(column, most_strays=FEW_VALUES)
     if amounts is None:
@@ -197,6 +197,11 @@ def read_amounts(column: Column, few: int) -> Amounts | None:
     # Whole numbers that no stray word forced into text were made text on purpose.
     is_meant_as_text = amounts.values.dtype.kind in "iu" and not amounts.strays
     return None if is_meant_as_text and not is_declared else amounts
+
+
+def _are_digits(labels: Array) -> bool:
+    """Whether all are text such as "1042". It spares parsing millions of account numbers."""
+    return set(map(type, labels)) == {str} and all(map(str.isdecimal, labels))
 
 
 def levels_of(amounts: Amounts, repeats: Array | None) -> Levels:
