@@ -13,7 +13,6 @@ from infotheory.cli.output import Report, records
 from infotheory.data.columns import read_column
 from infotheory.data.plan import needs_threshold
 from infotheory.io.files import File
-from infotheory.trees.wording import exact_text
 
 _GAIN_FIELDS = [
     *("entropy_reduction", "mutual_information", "kl_divergence", "expected_kl"),
@@ -53,8 +52,7 @@ def gain(
         cut = it.best_split(x[known], y[known], weights=known_weights).threshold
         note += "This threshold has the most gain\n"
     if cut is not None:
-        shown = exact_text(cut)
-        sides = np.where((x <= cut).fillna(False), f"{column} <= {shown}", f"{column} > {shown}")
+        sides = np.where((x <= cut).fillna(False), f"{column} <= {cut}", f"{column} > {cut}")
         x = pd.Series(sides, x.index, name=column).where(x.notna())
 
     split = x.astype("category")

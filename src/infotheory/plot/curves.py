@@ -14,7 +14,6 @@ from infotheory.plot.style import COLORS
 from infotheory.trees.splits import best_split, threshold_gains
 from infotheory.trees.targets import read_classes
 from infotheory.trees.validation import deciding_measure, error_name
-from infotheory.trees.wording import exact_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -141,7 +140,9 @@ def gain_curve(x: Any, y: Any, *, base: float = 2, ax: "Axes | None" = None) -> 
 
 
 def _threshold(value: Any) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else exact_text(value)
+    if isinstance(value, np.datetime64):
+        return str(np.datetime_as_string(value, "auto"))
+    return f"{value:.6g}" if isinstance(value, float) else str(value)
 
 
 def pruning_curve(tree: Any, *, ax: "Axes | None" = None) -> "Axes":

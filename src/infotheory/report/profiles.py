@@ -15,7 +15,6 @@ from infotheory.data.plan import Overrides
 from infotheory.report.markup import element, label, number, remark, span, table, track
 from infotheory.report.style import COLORED_CLASSES
 from infotheory.tables.named_bins import NamedBins, bin_and_name
-from infotheory.trees.wording import exact_text
 
 #: The labels of a column that get a line each. The rest share one.
 _MOST_LABELS = 12
@@ -185,4 +184,8 @@ def _groups(bins: NamedBins, weights: Array) -> tuple[list[Any], list[Array]]:
 
 
 def _written(value: Any) -> str:
-    return exact_text(value) if value.dtype.kind in "mM" else number(float(value))
+    if value.dtype.kind == "M":
+        return str(np.datetime_as_string(value, "auto")).replace("T", " ")
+    if value.dtype.kind == "m":
+        return str(value.astype("m8[us]").item())
+    return number(float(value))

@@ -20,7 +20,6 @@ from infotheory.trees.impurities import get_criterion
 from infotheory.trees.integrity import reading_state, require
 from infotheory.trees.layout import LEAF
 from infotheory.trees.tree import Tree
-from infotheory.trees.wording import exact_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,7 +101,7 @@ class FittedTree:
         is_left = child == parent + 1
         if split["cut"] == math.inf:
             return "is not missing" if is_left else "is missing"
-        comparison = f"{'<=' if is_left else '>'} {exact_text(self.tree.threshold(parent))}"
+        comparison = f"{'<=' if is_left else '>'} {self.tree.threshold(parent)}"
         if split["saw_missing"] and split["fallback"] == child:
             return f"{comparison} or missing"
         return comparison
