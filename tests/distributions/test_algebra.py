@@ -178,9 +178,12 @@ def test_numpy_and_scipy_never_see_labels():
     assert np.array([die, die]).sum() == 2
     assert stats.entropy(die, base=2) == pytest.approx(1.5)
     joint = J.from_counts([[1, 2], [3, 4]])
-    for call in (np.asarray, np.sum, stats.entropy):
+    for call in (np.asarray, np.sum):
         with pytest.raises(TypeError, match="to_array"):
             call(joint)
+    # In its array API mode, SciPy puts its own words in place of ours.
+    with pytest.raises(TypeError, match=r"to_array|coercible by NumPy"):
+        stats.entropy(joint)
 
 
 def test_only_frequencies_pass_for_a_sample_size():
