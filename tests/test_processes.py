@@ -88,7 +88,8 @@ def test_calls_from_many_threads():
 
 
 def test_thread_limits(monkeypatch):
-    for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS"):
+    # An earlier test's Dask cluster leaves the last, which would mark OMP_NUM_THREADS as Dask's.
+    for name in ("OMP_NUM_THREADS", "NUMBA_NUM_THREADS", "MALLOC_TRIM_THRESHOLD_"):
         monkeypatch.delenv(name, raising=False)
     assert threads.thread_map(lambda _: threads.thread_count(4), range(4), 2) == [1] * 4
     inside = Parallel(max(2, os.cpu_count()))(delayed(threads.thread_count)(None) for _ in range(2))
